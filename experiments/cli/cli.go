@@ -1,0 +1,52 @@
+// Package cli is the gcrig command: one file a subcommand, each a thin layer
+// over a package of its own.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+)
+
+// Exit statuses. An error that names none is wrong usage or unreadable input.
+const (
+	exitCheckFailed = 1
+	exitUsage       = 2
+	exitOutOfMemory = 3
+	exitInterrupted = 130
+)
+
+// exitError gives an error its exit status.
+type exitError struct {
+	error
+	status int
+}
+
+// Main runs the command and returns its exit status.
+func Main(args []string) int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	context.AfterFunc(ctx, stop) // A second Ctrl-C ends the process at once.
+
+	root := &cobra.Command{
+		Use:           "gcrig",
+		Short:         "A testbed for concurrent garbage collectors",
+		SilenceUsage:  true,
+		SilenceErrors: true,
+	}
+	root.SetArgs(args)
+	err := root.ExecuteContext(ctx)
+	if err == nil {
+		return 0
+	}
+	fmt.Fprintln(os.Stderr, "gcrig:", err)
+	if exit, ok := errors.AsType[exitError](err); ok {
+		return exit.status
+	}
+	return exitUsage
+}

@@ -1,0 +1,10 @@
+// Command gcrig runs experiments on garbage collectors. See gcrig --help.
+package main
+
+import (
+	"os"
+
+	"github.com/gcrig/gcrig/experiments/cli"
+)
+
+func main() { os.Exit(cli.Main(os.Args[1:])) }
