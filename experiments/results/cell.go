@@ -1,0 +1,123 @@
+package results
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// formatScalar never uses an exponent, and gives every time and fraction a
+// decimal point, so that a column's type does not depend on its values.
+func formatScalar[T Scalar](value T) []byte {
+	switch v := any(value).(type) {
+	case time.Duration:
+		sign := ""
+		if v < 0 {
+			sign, v = "-", -v
+		}
+		return fmt.Appendf(nil, "%s%d.%06d", sign, int64(v/time.Millisecond), int64(v%time.Millisecond))
+	case float64:
+		cell := strconv.AppendFloat(nil, v, 'f', -1, 64)
+		if v == math.Trunc(v) {
+			cell = append(cell, ".0"...)
+		}
+		return cell
+	case Checksum:
+		return fmt.Appendf(nil, "0x%016x", uint64(v))
+	default:
+		return fmt.Append(nil, v)
+	}
+}
+
+func parseScalar[T Scalar](cell []byte, into *T) error {
+	var err error
+	want := "a whole number, with all its digits and no separators"
+	switch v := any(into).(type) {
+	case *int:
+		*v, err = strconv.Atoi(string(whole(cell)))
+	case *int64:
+		*v, err = strconv.ParseInt(string(whole(cell)), 10, 64)
+	case *uint64:
+		*v, err = strconv.ParseUint(string(whole(cell)), 10, 64)
+	case *bool:
+		want = "true or false"
+		*v, err = strconv.ParseBool(string(cell))
+	case *float64:
+		want = "a plain number"
+		*v, err = parseFinite(cell)
+	case *time.Duration:
+		want = "a plain number of milliseconds"
+		*v, err = parseMillis(cell)
+	case *Checksum:
+		want = "0x and 16 hex digits"
+		*v, err = parseChecksum(cell)
+	}
+	if err != nil {
+		return fmt.Errorf("%q is not %s", cell, want)
+	}
+	return nil
+}
+
+// whole drops the ".0" that pandas gives to integers in a column with gaps.
+func whole(cell []byte) []byte { return bytes.TrimSuffix(cell, []byte(".0")) }
+
+func parseFinite(cell []byte) (float64, error) {
+	v, err := strconv.ParseFloat(string(cell), 64)
+	if math.IsNaN(v) || math.IsInf(v, 0) {
+		return 0, strconv.ErrRange
+	}
+	return v, err
+}
+
+// maxMillis, about 30 years, keeps sums of two times far from overflow.
+const maxMillis = 1e12
+
+func parseMillis(cell []byte) (time.Duration, error) {
+	ms, err := parseFinite(cell)
+	if err != nil || math.Abs(ms) > maxMillis {
+		return 0, strconv.ErrRange
+	}
+	if math.Abs(ms) > 1e9 && !bytes.ContainsAny(cell, "eE") { // A float64 would drop nanoseconds.
+		return time.ParseDuration(string(cell) + "ms")
+	}
+	return time.Duration(math.Round(ms * 1e6)), nil
+}
+
+func parseChecksum(cell []byte) (Checksum, error) {
+	digits, ok := strings.CutPrefix(strings.ToLower(string(cell)), "0x")
+	if !ok {
+		return 0, errors.New("no 0x")
+	}
+	v, err := strconv.ParseUint(digits, 16, 64)
+	return Checksum(v), err
+}
+
+// looksLikeFormula reports whether a spreadsheet would evaluate text. It looks
+// past apostrophes so that unguard undoes guard for every string.
+func looksLikeFormula(text string) bool {
+	text = strings.TrimLeft(text, "' ")
+	if text == "" || !strings.ContainsRune("=+-@\t\r", rune(text[0])) {
+		return false
+	}
+	_, err := parseFinite([]byte(text))
+	return err != nil
+}
+
+// guard puts an apostrophe before text that a spreadsheet would evaluate.
+func guard(text string) string {
+	if looksLikeFormula(text) {
+		return "'" + text
+	}
+	return text
+}
+
+func unguard(cell string) string {
+	if text, ok := strings.CutPrefix(cell, "'"); ok && looksLikeFormula(text) {
+		return text
+	}
+	return cell
+}
