@@ -18,11 +18,13 @@ import (
 
 // decodeTable reads a table as it was written or as a spreadsheet saved it
 // again. It passes each row to add, with the cells of any further columns.
-func decodeTable[Row any](r io.Reader, add func(row *Row, further map[string]string) error) error {
+// Unless wanted is nil, it passes over the rows of other runs.
+func decodeTable[Row any](r io.Reader, wanted map[int]bool, add func(row *Row, further map[string]string) error) error {
 	records, err := openSheet(r, columnsOf[Row]())
 	if err != nil {
 		return err
 	}
+	records.wanted = wanted
 	dec, err := csvutil.NewDecoder(records, records.header...)
 	if err != nil {
 		return err
@@ -70,6 +72,9 @@ type sheet struct {
 	header []string
 	above  int // Lines above the header.
 	line   int // Of the last record.
+
+	runID  int // The column of run_id.
+	wanted map[int]bool
 
 	decimal     []bool // For each column, whether it holds fractions.
 	decimalMark string // The first one seen.
@@ -122,6 +127,7 @@ func (s *sheet) readHeader(columns []string) error {
 			return fmt.Errorf("the header has no column %s", name)
 		}
 	}
+	s.runID = slices.Index(s.header, "run_id")
 	return nil
 }
 
@@ -148,6 +154,9 @@ func (s *sheet) Read() ([]string, error) {
 		}
 		if filled > len(s.header) || len(record) < len(s.header) {
 			return nil, fmt.Errorf("line %d has %d cells, but the header has %d", s.line, len(record), len(s.header))
+		}
+		if id := 0; s.wanted != nil && parseScalar([]byte(record[s.runID]), &id) == nil && !s.wanted[id] {
+			continue
 		}
 		record = record[:len(s.header)]
 		return record, s.useDecimalPoints(record)

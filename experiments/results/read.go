@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -14,10 +15,20 @@ import (
 // Read loads the folder dir. It needs runs.csv and the manifest; another table
 // that is absent is empty. Rows of runs that runs.csv does not list are left out.
 func Read(dir string) (*Set, error) {
+	var files []string
+	for _, d := range details {
+		files = append(files, d.file())
+	}
+	return ReadTables(dir, nil, files...)
+}
+
+// ReadTables is Read for a part of a large folder. It loads every run, but only
+// the given files beside runs.csv and, unless runIDs is nil, only those runs' rows.
+func ReadTables(dir string, runIDs []int, files ...string) (*Set, error) {
 	s := &Set{}
 	listed := map[int]bool{}
 	err := readFile(dir, RunsFile, func(r io.Reader) error {
-		return decodeTable(r, func(run *Run, further map[string]string) error {
+		return decodeTable(r, nil, func(run *Run, further map[string]string) error {
 			if listed[run.RunID] {
 				return fmt.Errorf("run_id %d appears twice", run.RunID)
 			}
@@ -35,7 +46,13 @@ func Read(dir string) (*Set, error) {
 		}
 		return nil, err
 	}
+	if runIDs != nil {
+		maps.DeleteFunc(listed, func(id int, _ bool) bool { return !slices.Contains(runIDs, id) })
+	}
 	for _, d := range details {
+		if !slices.Contains(files, d.file()) {
+			continue
+		}
 		err := readFile(dir, d.file(), func(r io.Reader) error { return d.decode(r, s, listed) })
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return nil, err

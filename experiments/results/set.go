@@ -20,13 +20,13 @@ type Set struct {
 
 // details lists the tables beside runs.csv.
 var details = []detail{
-	table[Pause]{"pauses.csv", func(s *Set) *[]Pause { return &s.Pauses }, func(r *Pause) *int { return &r.RunID }},
-	table[Phase]{"phases.csv", func(s *Set) *[]Phase { return &s.Phases }, func(r *Phase) *int { return &r.RunID }},
-	table[Stall]{"stalls.csv", func(s *Set) *[]Stall { return &s.Stalls }, func(r *Stall) *int { return &r.RunID }},
-	table[Latency]{"latency.csv", func(s *Set) *[]Latency { return &s.Latencies }, func(r *Latency) *int { return &r.RunID }},
-	table[Region]{"regions.csv", func(s *Set) *[]Region { return &s.Regions }, func(r *Region) *int { return &r.RunID }},
-	table[Roots]{"roots.csv", func(s *Set) *[]Roots { return &s.Roots }, func(r *Roots) *int { return &r.RunID }},
-	table[Counter]{"counters.csv", func(s *Set) *[]Counter { return &s.Counters }, func(r *Counter) *int { return &r.RunID }},
+	table[Pause]{PausesFile, func(s *Set) *[]Pause { return &s.Pauses }, func(r *Pause) *int { return &r.RunID }},
+	table[Phase]{PhasesFile, func(s *Set) *[]Phase { return &s.Phases }, func(r *Phase) *int { return &r.RunID }},
+	table[Stall]{StallsFile, func(s *Set) *[]Stall { return &s.Stalls }, func(r *Stall) *int { return &r.RunID }},
+	table[Latency]{LatencyFile, func(s *Set) *[]Latency { return &s.Latencies }, func(r *Latency) *int { return &r.RunID }},
+	table[Region]{RegionsFile, func(s *Set) *[]Region { return &s.Regions }, func(r *Region) *int { return &r.RunID }},
+	table[Roots]{RootsFile, func(s *Set) *[]Roots { return &s.Roots }, func(r *Roots) *int { return &r.RunID }},
+	table[Counter]{CountersFile, func(s *Set) *[]Counter { return &s.Counters }, func(r *Counter) *int { return &r.RunID }},
 }
 
 // Append adds other's runs and all their rows to s, under the run_id that
@@ -96,13 +96,11 @@ func (t table[Row]) decode(r io.Reader, s *Set, wanted map[int]bool) error {
 	const chunkRows = 4096
 	var full [][]Row
 	var chunk []Row
-	err := decodeTable(r, func(row *Row, _ map[string]string) error {
+	err := decodeTable(r, wanted, func(row *Row, _ map[string]string) error {
 		if len(chunk) == chunkRows {
 			full, chunk = append(full, chunk), make([]Row, 0, chunkRows)
 		}
-		if wanted[*t.runID(row)] {
-			chunk = append(chunk, *row)
-		}
+		chunk = append(chunk, *row)
 		return nil
 	})
 	*t.rows(s) = slices.Concat(append(full, chunk)...)

@@ -12,10 +12,17 @@ import (
 	"time"
 )
 
-// The two files that every folder has.
+// The files of a folder. It needs the first two.
 const (
 	RunsFile     = "runs.csv"
 	ManifestFile = "manifest.json"
+	PausesFile   = "pauses.csv"
+	PhasesFile   = "phases.csv"
+	StallsFile   = "stalls.csv"
+	LatencyFile  = "latency.csv"
+	RegionsFile  = "regions.csv"
+	RootsFile    = "roots.csv"
+	CountersFile = "counters.csv"
 )
 
 // Create makes the folder dir, or accepts it if it is empty, and returns its

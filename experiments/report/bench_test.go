@@ -1,0 +1,18 @@
+package report
+
+import "testing"
+
+// BenchmarkMillionPauses reports on 2,000 runs of 500 pauses each. With
+// -artifacts, the results folder stays, for timing the command on it.
+func BenchmarkMillionPauses(b *testing.B) {
+	dir := b.ArtifactDir()
+	must(b, sweep{
+		workloads:  []string{"cache", "splay", "trees", "gcold", "synthetic", "graph", "queue", "strings"},
+		collectors: []string{"serial", "parallel", "cms", "g1", "marksweep", "markcompact", "semispace", "refcount", "immix", "zgc"},
+		heaps:      []int64{32, 48, 64, 96, 128}, repeats: 5, pauses: 500,
+	}.results().Write(dir))
+	for b.Loop() {
+		_, err := Write([]string{dir}, Options{})
+		must(b, err)
+	}
+}
