@@ -40,6 +40,7 @@ func Main(args []string) int {
 		SilenceErrors: true,
 	}
 	root.AddCommand(reportCommand())
+	root.AddCommand(importCommand())
 	root.SetArgs(args)
 	err := root.ExecuteContext(ctx)
 	if err == nil {
