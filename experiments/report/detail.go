@@ -68,6 +68,9 @@ func newDetail(r *study.Run, rank priority, mapBytes int) (*detail, error) {
 	if !r.Whole() {
 		notes = append(notes, "The tables do not have the pauses or stalls that runs.csv counts.")
 	}
+	if len(r.Rows.Regions) > 0 {
+		rank = min(rank, mappedRun)
+	}
 	add := func(name string, draw func() *figure.Figure) {
 		d.Gallery.Pictures = append(d.Gallery.Pictures, &picture{Stem: d.Stem + "-" + name, priority: rank, notes: notes, figure: draw})
 	}

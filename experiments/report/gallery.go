@@ -9,7 +9,7 @@ import (
 	"github.com/gcrig/gcrig/experiments/report/figure"
 )
 
-// figureBudget bounds the bytes of all figures, in the page and beside it.
+// figureBudget bounds the bytes of all figures and region maps, in the page and beside it.
 // More would make a large sweep's page slow to open and to send.
 const figureBudget = 6_000_000
 
@@ -17,9 +17,10 @@ const figureBudget = 6_000_000
 type priority int
 
 const (
-	requested  priority = iota // Runs that the user named.
+	requested  priority = iota // Runs that the user named, or all of a few.
 	headline                   // Time against heap size.
 	overview                   // The other figures across heap sizes, and pause percentiles.
+	mappedRun                  // Typical runs that have a region map.
 	middleHeap                 // Distributions at a study's middle heap size.
 	typicalRun
 	otherHeap
@@ -57,11 +58,14 @@ func (p *page) drawFigures(folder string, options Options) error {
 			pictures = append(pictures, g.Pictures...)
 		}
 	}
+	spent := 0
 	for _, d := range p.Details {
+		if d.RegionMap != nil {
+			spent += len(d.RegionMap.Data)
+		}
 		pictures = append(pictures, d.Gallery.Pictures...)
 	}
 	slices.SortStableFunc(pictures, func(a, b *picture) int { return int(a.priority - b.priority) })
-	spent := 0
 	for _, pic := range pictures {
 		if spent > figureBudget && !options.AllFigures {
 			p.Abridged = true

@@ -22,6 +22,7 @@ type column struct{ Name, Unit string }
 
 type row struct {
 	Heap, Label string
+	Factor      results.Opt[float64] // Of the minimum heap.
 	Colour      figure.Colour
 	Runs        int
 	Failures    string
@@ -39,7 +40,7 @@ func tableOf(s *study.Study, columns []column, cells func(*study.Config) []cell)
 		for _, c := range heap.Configs {
 			if own := cells(c); own != nil {
 				colour := figure.StyleOf(c.First().Collector, 0).Colour
-				rows = append(rows, row{heapName(c.First().HeapBytes), c.Label, colour, len(c.Counted), failures(c), own})
+				rows = append(rows, row{heapName(c.First().HeapBytes), c.Label, c.First().HeapFactor, colour, len(c.Counted), failures(c), own})
 			}
 		}
 		if rows != nil {

@@ -11,15 +11,24 @@ import (
 )
 
 // formatScalar never uses an exponent, and gives every time and fraction a
-// decimal point, so that a column's type does not depend on its values.
+// decimal point, so that a column's type does not depend on its values. Truth
+// values are in capitals, as R reads no others.
 func formatScalar[T Scalar](value T) []byte {
 	switch v := any(value).(type) {
 	case time.Duration:
-		sign := ""
+		cell := make([]byte, 0, 24)
 		if v < 0 {
-			sign, v = "-", -v
+			cell, v = append(cell, '-'), -v
 		}
-		return fmt.Appendf(nil, "%s%d.%06d", sign, int64(v/time.Millisecond), int64(v%time.Millisecond))
+		cell = strconv.AppendInt(cell, int64(v/time.Millisecond), 10)
+		point := len(cell)
+		cell = strconv.AppendInt(cell, int64(time.Millisecond+v%time.Millisecond), 10)
+		cell[point] = '.' // Over the 1 that kept the leading zeros.
+		return cell
+	case bool:
+		return bytes.ToUpper(strconv.AppendBool(nil, v))
+	case int64:
+		return strconv.AppendInt(nil, v, 10)
 	case float64:
 		cell := strconv.AppendFloat(nil, v, 'f', -1, 64)
 		if v == math.Trunc(v) {
@@ -44,7 +53,7 @@ func parseScalar[T Scalar](cell []byte, into *T) error {
 	case *uint64:
 		*v, err = strconv.ParseUint(string(whole(cell)), 10, 64)
 	case *bool:
-		want = "true or false"
+		want = "TRUE or FALSE"
 		*v, err = strconv.ParseBool(string(cell))
 	case *float64:
 		want = "a plain number"
@@ -60,6 +69,14 @@ func parseScalar[T Scalar](cell []byte, into *T) error {
 		return fmt.Errorf("%q is not %s", cell, want)
 	}
 	return nil
+}
+
+// recase changes the case of a varied setting if it is a truth value.
+func recase(value string, to func(string) string) string {
+	if strings.EqualFold(value, "true") || strings.EqualFold(value, "false") {
+		return to(value)
+	}
+	return value
 }
 
 // whole drops the ".0" that pandas gives to integers in a column with gaps.

@@ -56,7 +56,7 @@ func decodeTable[Row any](r io.Reader, wanted map[int]bool, add func(row *Row, f
 				if further == nil {
 					further = map[string]string{}
 				}
-				further[name] = cell
+				further[name] = recase(cell, strings.ToLower)
 			}
 		}
 		if err := add(row, further); err != nil {
@@ -145,7 +145,10 @@ func (s *sheet) Read() ([]string, error) {
 		s.line = s.above + line
 		filled := 0
 		for i, cell := range record {
-			if record[i] = unguard(strings.TrimSpace(cell)); record[i] != "" {
+			if record[i] = unguard(strings.TrimSpace(cell)); record[i] == "NA" { // How R saves an empty cell.
+				record[i] = ""
+			}
+			if record[i] != "" {
 				filled = i + 1
 			}
 		}

@@ -25,6 +25,7 @@ func encodeTable[Row any](w io.Writer, rows []Row, further []string, extra func(
 	enc := csvutil.NewEncoder(out)
 	enc.WithMarshalers(csvutil.NewMarshalers(
 		csvutil.MarshalFunc(func(d time.Duration) ([]byte, error) { return formatScalar(d), nil }),
+		csvutil.MarshalFunc(func(b bool) ([]byte, error) { return formatScalar(b), nil }),
 		csvutil.MarshalFunc(func(f float64) ([]byte, error) { return formatScalar(f), nil }),
 	))
 	if err := enc.EncodeHeader(new(Row)); err != nil {
@@ -32,7 +33,7 @@ func encodeTable[Row any](w io.Writer, rows []Row, further []string, extra func(
 	}
 	for i := range rows {
 		for j, name := range further {
-			out.tail[j] = extra(&rows[i])[name]
+			out.tail[j] = recase(extra(&rows[i])[name], strings.ToUpper)
 		}
 		if err := enc.Encode(&rows[i]); err != nil {
 			return err

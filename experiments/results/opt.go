@@ -40,20 +40,22 @@ func (o Opt[T]) Or(fallback T) T {
 }
 
 // String returns the text of o's cell.
-func (o Opt[T]) String() string {
+func (o Opt[T]) String() string { return string(o.cell()) }
+
+func (o Opt[T]) cell() []byte {
 	if !o.known {
-		return ""
+		return nil
 	}
-	return string(formatScalar(o.value))
+	return formatScalar(o.value)
 }
 
 // MarshalCSV implements csvutil.Marshaler.
-func (o Opt[T]) MarshalCSV() ([]byte, error) { return []byte(o.String()), nil }
+func (o Opt[T]) MarshalCSV() ([]byte, error) { return o.cell(), nil }
 
 // UnmarshalCSV implements csvutil.Unmarshaler.
 func (o *Opt[T]) UnmarshalCSV(cell []byte) error {
 	*o = Opt[T]{}
-	if len(cell) == 0 || string(cell) == "NA" { // R saves an empty cell as NA.
+	if len(cell) == 0 {
 		return nil
 	}
 	o.known = true

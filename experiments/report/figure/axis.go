@@ -3,6 +3,7 @@ package figure
 import (
 	"image/color"
 	"math"
+	"slices"
 	"strconv"
 
 	"gonum.org/v1/plot"
@@ -54,9 +55,6 @@ func newPlot(x, y Axis, xs, ys span) *plot.Plot {
 
 func (a Axis) apply(axis *plot.Axis, data span) {
 	ticks := a.Ticks
-	if a.Log {
-		axis.Scale = plot.LogScale{}
-	}
 	switch {
 	case ticks != nil:
 		data.add(ticks[0].Value)
@@ -70,10 +68,28 @@ func (a Axis) apply(axis *plot.Axis, data span) {
 		data.add(a.From)
 		ticks, data = linearTicks(data, true)
 	}
+	if a.Log {
+		axis.Scale, ticks = exponents{}, slices.Clone(ticks)
+		data.low, data.high = math.Log10(data.low), math.Log10(data.high)
+		for i := range ticks {
+			ticks[i].Value = math.Log10(ticks[i].Value)
+		}
+	}
 	axis.Min, axis.Max, axis.Tick.Marker = data.low, data.high, plot.ConstantTicks(ticks)
 	axis.Label.Text, axis.Label.Padding, axis.Padding = a.Label, 3, 0
 	axis.Label.TextStyle.Font, axis.Tick.Label.Font = textStyle().Font, textStyle().Font
 	axis.Tick.Length, axis.Tick.Width, axis.Width = 3, 0.4, 0.4
+}
+
+// exponents marks an axis whose values are logarithms. With plot.LogScale, the
+// library makes room for the axis label at the wrong height, and shrinks the plot.
+type exponents struct{ plot.LinearScale }
+
+func fromData(axis *plot.Axis, toCanvas func(float64) vg.Length) func(float64) vg.Length {
+	if _, log := axis.Scale.(exponents); log {
+		return func(v float64) vg.Length { return toCanvas(math.Log10(v)) }
+	}
+	return toCanvas
 }
 
 // linearTicks steps by 1, 2 or 5 times a power of ten. If outward, it widens
@@ -150,7 +166,7 @@ type painter func(c draw.Canvas, toX, toY func(float64) vg.Length)
 
 func (paint painter) Plot(c draw.Canvas, p *plot.Plot) {
 	toX, toY := p.Transforms(&c)
-	paint(c, toX, toY)
+	paint(c, fromData(&p.X, toX), fromData(&p.Y, toY))
 }
 
 func segment(path *vg.Path, x0, y0, x1, y1 vg.Length) {

@@ -57,9 +57,10 @@ func (ch Chart) Curves() *Figure {
 	}, false)
 }
 
-// Agreement scatters points about the line y = x. Of a series' points that
-// would cover each other it draws one, so every outlier shows.
+// Agreement scatters points about the line y = x, on linear axes. Of a series'
+// points that would cover each other it draws one, so every outlier shows.
 func (ch Chart) Agreement() *Figure {
+	ch.X.Log, ch.Y.Log = false, false
 	f := ch.figure(func(s Series) painter {
 		return func(c draw.Canvas, toX, toY func(float64) vg.Length) {
 			const radius = 1.3

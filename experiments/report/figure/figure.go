@@ -50,9 +50,22 @@ func (f *Figure) Wide() bool { return f.width > columnWidth }
 // Title returns f's title in full.
 func (f *Figure) Title() string { return f.title }
 
-// Note adds a line of text under the legend, for what a reader must know even
+// Note adds text under the legend, for what a reader must know even
 // when the figure is taken out of its report.
-func (f *Figure) Note(line string) { f.notes = append(f.notes, line) }
+func (f *Figure) Note(note string) {
+	const maxLines = 3 // The last is cut to fit.
+	lines := []string{""}
+	for word := range strings.FieldsSeq(printable(note)) {
+		last := len(lines) - 1
+		if len(lines) < maxLines && lines[last] != "" && textStyle().Width(lines[last]+word) > f.width-3*margin {
+			lines, last = append(lines, ""), last+1
+		}
+		lines[last] += word + " "
+	}
+	for _, line := range lines {
+		f.notes = append(f.notes, strings.TrimSpace(line))
+	}
+}
 
 func (f *Figure) height() vg.Length {
 	_, rows := f.legendGrid()

@@ -2,10 +2,10 @@ package figure
 
 import (
 	"bytes"
-	"errors"
 	"io"
 	"strings"
 	"sync"
+	"unicode"
 
 	"codeberg.org/go-fonts/liberation/liberationsansregular"
 	"codeberg.org/go-pdf/fpdf"
@@ -25,17 +25,19 @@ type Files struct{ SVG, PDF []byte }
 
 // Render draws f.
 func (f *Figure) Render() (Files, error) {
-	face, err := pdfFace()
+	var svg, pdf bytes.Buffer
+	svgCanvas, pdfCanvas := vgsvg.New(f.width, f.height()), vgpdf.New(f.width, f.height())
+	f.draw(draw.New(svgCanvas))
+	if _, err := svgCanvas.WriteTo(&svg); err != nil {
+		return Files{}, err
+	}
+	face, err := faceFor(svg.Bytes())
 	if err != nil {
 		return Files{}, err
 	}
-	svgCanvas, pdfCanvas := vgsvg.New(f.width, f.height()), vgpdf.New(f.width, f.height())
-	f.draw(draw.New(svgCanvas))
 	f.draw(draw.New(windows1252{pdfCanvas, face}))
-	var svg, pdf bytes.Buffer
-	_, errSVG := svgCanvas.WriteTo(&svg)
-	_, errPDF := pdfCanvas.WriteTo(&pdf)
-	return Files{withPortableFont(svg.Bytes()), pdf.Bytes()}, errors.Join(errSVG, errPDF)
+	_, err = pdfCanvas.WriteTo(&pdf)
+	return Files{withPortableFont(svg.Bytes()), pdf.Bytes()}, err
 }
 
 // Save writes stem.svg and stem.pdf.
@@ -60,15 +62,29 @@ func withPortableFont(svg []byte) []byte {
 	return bytes.Replace(bytes.ReplaceAll(svg, []byte(each), nil), []byte("<svg "), []byte(once), 1)
 }
 
-// pdfFace is the font cut down to the characters that a PDF can use. The whole
-// font would add 200 kB to every figure.
-var pdfFace = sync.OnceValues(func() (*opentype.Font, error) {
-	var characters []rune
-	for code := ' '; code <= 0xff; code++ {
+// faceFor returns the font to embed, cut down to what a figure's text needs.
+// The whole font would add 200 kB to each PDF.
+func faceFor(text []byte) (*opentype.Font, error) {
+	if bytes.ContainsFunc(text, func(r rune) bool { return r > unicode.MaxASCII && !strings.ContainsRune(ownSigns, r) }) {
+		return westernFace()
+	}
+	return asciiFace()
+}
+
+const ownSigns = "×…"
+
+var (
+	asciiFace   = sync.OnceValues(func() (*opentype.Font, error) { return cutFace(unicode.MaxASCII) })
+	westernFace = sync.OnceValues(func() (*opentype.Font, error) { return cutFace(0xff) })
+)
+
+func cutFace(lastCode int) (*opentype.Font, error) {
+	characters := []rune(ownSigns)
+	for code := range lastCode + 1 {
 		characters = append(characters, charmap.Windows1252.DecodeByte(byte(code)))
 	}
 	return opentype.Parse(fpdf.UTF8CutFont(liberationsansregular.TTF, printable(string(characters))))
-})
+}
 
 // windows1252 converts text to the encoding in which vgpdf embeds a font.
 type windows1252 struct {

@@ -97,8 +97,15 @@ const markerRadius = 2.2
 
 // Thumbnail implements plot.Thumbnailer.
 func (s Style) Thumbnail(c *draw.Canvas) {
-	c.StrokeLine2(s.line(), c.Min.X, c.Center().Y, c.Max.X, c.Center().Y)
+	rule(s.line()).Thumbnail(c)
 	var marker vg.Path
 	s.mark(&marker, c.Center().X, c.Center().Y, markerRadius)
 	fill(*c, s.Colour, marker)
+}
+
+// rule is a line with no markers.
+type rule draw.LineStyle
+
+func (r rule) Thumbnail(c *draw.Canvas) {
+	c.StrokeLine2(draw.LineStyle(r), c.Min.X, c.Center().Y, c.Max.X, c.Center().Y)
 }

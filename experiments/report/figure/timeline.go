@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"gonum.org/v1/plot"
@@ -15,9 +16,15 @@ import (
 
 // Limits on what a timeline tells apart.
 const (
-	maxPauseKinds = 8 // The last stands for all further kinds.
-	maxLanes      = 16
-	hairline      = 0.7 // In points: the least width of a bar, and of a gap.
+	maxLanes = 16
+	hairline = 0.7 // In points: the least width of a bar, and of a gap.
+)
+
+// The usual kinds of pause have the first colours, in every timeline. Others
+// take the rest, and share the last.
+var (
+	usualPauseKinds = [...]string{"young", "mixed", "full", "initial-mark", "remark", "cleanup"}
+	pauseColours    = [...]Colour{0x4477aa, 0xee7733, 0x000000, 0x228833, 0xaa3377, 0x66ccee, 0xccbb44, 0x332288, 0xee6677, 0x999999}
 )
 
 // Timeline shows one run's occupancy, concurrent phases, stalls and pauses on
@@ -85,7 +92,10 @@ func (f *Figure) addOccupancy(times span, pauses []results.Pause, heap results.O
 		return
 	}
 	limit := draw.LineStyle{Color: Colour(0x777777), Width: 0.6, Dashes: []vg.Length{3, 2}}
-	sizes.add(mebibytes(heap.Or(0)))
+	if bytes, ok := heap.Get(); ok {
+		sizes.add(mebibytes(bytes))
+		f.legend = append(f.legend, legendEntry{"heap size", rule(limit)})
+	}
 	f.addPanel(100, times, Axis{Label: "Heap in use (MiB)"}, sizes, func(c draw.Canvas, toX, toY func(float64) vg.Length) {
 		if bytes, ok := heap.Get(); ok {
 			c.StrokeLine2(limit, c.Min.X, toY(mebibytes(bytes)), c.Max.X, toY(mebibytes(bytes)))
@@ -170,18 +180,23 @@ func (f *Figure) addPauses(times span, pauses []results.Pause, unit string) {
 	if len(pauses) == 0 {
 		return
 	}
-	palette := [maxPauseKinds]Colour{0x4477aa, 0xee6677, 0x228833, 0xccbb44, 0xaa3377, 0x66ccee, 0x000000, 0xbbbbbb}
-	kinds := map[string]int{}
+	kinds := map[string]int{} // To a place in pauseColours.
 	var lengths span
 	for _, p := range pauses {
 		lengths.add(millis(p.Duration))
-		if _, seen := kinds[p.Kind]; seen {
-			continue
+		kinds[p.Kind] = slices.Index(usualPauseKinds[:], p.Kind)
+	}
+	var labels [len(pauseColours)][]string
+	next := len(usualPauseKinds)
+	for _, kind := range slices.Sorted(maps.Keys(kinds)) {
+		if kinds[kind] < 0 {
+			kinds[kind], next = next, min(next+1, len(pauseColours)-1)
 		}
-		if kinds[p.Kind] = min(len(kinds), maxPauseKinds-1); len(kinds) <= maxPauseKinds {
-			f.legend = append(f.legend, legendEntry{cmp.Or(p.Kind, "pause"), palette[kinds[p.Kind]]})
-		} else {
-			f.legend[maxPauseKinds-1].label = "others"
+		labels[kinds[kind]] = append(labels[kinds[kind]], cmp.Or(kind, "pause"))
+	}
+	for i, names := range labels {
+		if names != nil {
+			f.legend = append(f.legend, legendEntry{strings.Join(names, ", "), pauseColours[i]})
 		}
 	}
 	f.addPanel(100, times, Axis{Label: "Pause (" + unit + ")"}, lengths, func(c draw.Canvas, toX, toY func(float64) vg.Length) {
@@ -193,7 +208,7 @@ func (f *Figure) addPauses(times span, pauses []results.Pause, unit string) {
 				longest[column] = p
 			}
 		}
-		var bars [maxPauseKinds]vg.Path
+		var bars [len(pauseColours)]vg.Path
 		for _, column := range slices.Sorted(maps.Keys(longest)) {
 			p := longest[column]
 			during := interval(p.Start, p.Duration)
@@ -202,7 +217,7 @@ func (f *Figure) addPauses(times span, pauses []results.Pause, unit string) {
 			bars[kinds[p.Kind]] = append(bars[kinds[p.Kind]], bar.Path()...)
 		}
 		for kind, path := range bars {
-			fill(c, palette[kind], path)
+			fill(c, pauseColours[kind], path)
 		}
 	})
 }
