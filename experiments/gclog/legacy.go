@@ -94,7 +94,7 @@ func (p *parser) openBracket(before, text []byte) {
 	case hasPrefix(text, "Eden: "):
 		p.g1Sizes(text)
 	case !l.inRecord():
-		if hasPrefix(text, "Class Histogram") {
+		if hasAnyPrefix(text, "Class Histogram", "pre compact") {
 			b = bracketTimed
 		}
 	default:
@@ -121,7 +121,8 @@ func (p *parser) partOfPause(before, text []byte) bracket {
 			r.kind = kindFull
 		}
 		return bracketTimed
-	case hasAnyPrefix(text, "ParNew", "ASParNew", "DefNew", "Class Histogram", "Rescan", "weak refs", "class unloading", "scrub "):
+	case hasAnyPrefix(text, "ParNew", "ASParNew", "DefNew", "Class Histogram", "Rescan", "weak refs", "class unloading", "scrub ",
+		"marking phase", "reference processing", "summary phase", "compaction phase", "post compact"):
 		return bracketTimed
 	case hasSuffix(before, ": ") && len(before) > 2 && isDigit(before[len(before)-3]):
 		return bracketStamped

@@ -85,10 +85,11 @@ func (p *parser) isZSubPhase(text []byte) bool {
 }
 
 func (p *parser) unifiedPause(gcID int, text []byte, at stamp) {
-	if at.verbose || p.isZSubPhase(text) {
+	end, closed := titleEnd(text)
+	statistic := hasPrefix(text[end:], "=") || contains(text[end:], " us") // of Shenandoah
+	if at.verbose || statistic || p.isZSubPhase(text) {
 		return
 	}
-	end, closed := titleEnd(text)
 	t := p.titles.get(text[:end], parseTitle)
 	if end == len(text) && closed {
 		p.startPause(gcID)
