@@ -1,0 +1,140 @@
+package hprof
+
+import (
+	"cmp"
+	"maps"
+	"math"
+	"math/bits"
+	"slices"
+)
+
+// Profile describes the part of a heap that its roots reach. It holds no string
+// or value from the dump.
+type Profile struct {
+	Objects    int   `json:"objects"`
+	Bytes      int64 `json:"bytes"`
+	References int   `json:"references"` // that are not null
+	Roots      int   `json:"roots"`
+	// Unreachable counts the dump's other objects: garbage, and what only the JVM's own tables hold.
+	Unreachable int `json:"unreachable_objects"`
+	// Depth is the number of objects on the longest of the shortest paths from a root.
+	Depth   int       `json:"depth"`
+	Sizes   []Bucket  `json:"size_bytes"`
+	FanOut  []Bucket  `json:"fan_out"`
+	Tracing []Speedup `json:"tracing"`
+}
+
+// Bucket counts the objects whose measure is at most UpTo, and above the previous bucket's.
+type Bucket struct {
+	UpTo    int64 `json:"up_to"`
+	Objects int   `json:"objects"`
+}
+
+// Speedup is how much faster than one worker an idealised trace runs, in which
+// each worker takes one object from a shared queue at every step.
+// It depends on the heap's shape alone: a list gives 1 for any number of workers.
+type Speedup struct {
+	Workers int     `json:"workers"`
+	Speedup float64 `json:"speedup"`
+}
+
+// reachable returns the objects that the roots reach, in breadth-first order.
+// It calls visit before it scans each, with the numbers of objects
+// scanned and found so far.
+func (g *Graph) reachable(visit func(scanned, found int)) []Object {
+	seen := make([]bool, g.Len())
+	queue := append(make([]Object, 0, g.Len()), g.Roots...)
+	for _, root := range queue {
+		seen[root] = true
+	}
+	for scanned := 0; scanned < len(queue); scanned++ {
+		visit(scanned, len(queue))
+		for _, to := range g.Edges(queue[scanned]) {
+			if !seen[to] {
+				seen[to] = true
+				queue = append(queue, to)
+			}
+		}
+	}
+	return queue
+}
+
+// idealTrace counts the steps of an idealised trace. The queue's order is the
+// same for any number of workers, so one traversal serves them all.
+type idealTrace struct{ workers, steps, stepEnd int }
+
+func (t *idealTrace) visit(scanned, found int) {
+	if scanned == t.stepEnd {
+		t.steps++
+		t.stepEnd += min(t.workers, found-scanned)
+	}
+}
+
+// Profile traces the heap and describes it.
+func (g *Graph) Profile() Profile {
+	levels := idealTrace{workers: math.MaxInt}
+	traces := []idealTrace{{workers: 2}, {workers: 4}, {workers: 8}, {workers: 16}, {workers: 64}, {workers: 256}, {workers: 1024}}
+	live := g.reachable(func(scanned, found int) {
+		levels.visit(scanned, found)
+		for i := range traces {
+			traces[i].visit(scanned, found)
+		}
+	})
+	p := Profile{Objects: len(live), Roots: len(g.Roots), Unreachable: g.Len() - len(live), Depth: levels.steps}
+	var sizes, fanOut powersOfTwo
+	for _, o := range live {
+		refs := 0
+		for range g.Edges(o) {
+			refs++
+		}
+		p.References += refs
+		p.Bytes += g.Bytes(o)
+		sizes.count(g.Bytes(o))
+		fanOut.count(int64(refs))
+	}
+	p.Sizes, p.FanOut = sizes.buckets(), fanOut.buckets()
+	for _, t := range traces {
+		p.Tracing = append(p.Tracing, Speedup{t.workers, float64(len(live)) / float64(max(t.steps, 1))})
+	}
+	return p
+}
+
+// powersOfTwo counts values up to 0, 1, 2, 4, 8 and so on.
+type powersOfTwo [64]int
+
+func (h *powersOfTwo) count(value int64) { h[bits.Len64(uint64(max(2*value-1, 0)))]++ }
+
+func (h *powersOfTwo) buckets() []Bucket {
+	var buckets []Bucket
+	for i, objects := range h {
+		if objects > 0 {
+			buckets = append(buckets, Bucket{UpTo: 1 << i >> 1, Objects: objects})
+		}
+	}
+	return buckets
+}
+
+// ClassCount is one row of a class histogram.
+type ClassCount struct {
+	Name      string
+	Instances int
+	Bytes     int64
+}
+
+// Histogram counts every object of the dump by class name, most bytes first.
+func (g *Graph) Histogram() []ClassCount {
+	byClass := make([]ClassCount, len(g.Classes))
+	for o := range Object(g.Len()) {
+		row := &byClass[g.ClassOf(o)]
+		row.Instances++
+		row.Bytes += g.Bytes(o)
+	}
+	byName := map[string]ClassCount{}
+	for i, row := range byClass {
+		name := g.Classes[i].Name
+		byName[name] = ClassCount{name, byName[name].Instances + row.Instances, byName[name].Bytes + row.Bytes}
+	}
+	return slices.SortedFunc(maps.Values(byName), func(a, b ClassCount) int {
+		return cmp.Or(cmp.Compare(b.Bytes, a.Bytes), cmp.Compare(a.Name, b.Name))
+	})
+}
