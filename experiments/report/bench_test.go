@@ -2,8 +2,8 @@ package report
 
 import "testing"
 
-// BenchmarkMillionPauses reports on 2,000 runs of 500 pauses each. With
-// -artifacts, the results folder stays, for timing the command on it.
+// BenchmarkMillionPauses reports on 2,000 runs of 500 pauses each. The folder
+// is the benchmark's ArtifactDir, so it can be kept for timing the command.
 func BenchmarkMillionPauses(b *testing.B) {
 	dir := b.ArtifactDir()
 	must(b, sweep{

@@ -187,8 +187,8 @@ func conditionNotes(configs []*study.Config) []string {
 	if s.Clock == results.ClockSim {
 		notes = append(notes, "Simulated times, not measurements.")
 	}
-	if s.Clock == results.ClockLog {
-		notes = append(notes, "Times from JVM logs.")
+	if s.First().SafepointExcluded {
+		notes = append(notes, "Pauses leave out the time to safepoint.")
 	}
 	if s.Caveats() != "" {
 		notes = append(notes, "Not plain timings: "+s.Caveats())

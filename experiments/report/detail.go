@@ -54,7 +54,10 @@ type detail struct {
 
 // newDetail spends at most mapBytes on the run's region map.
 func newDetail(r *study.Run, rank priority, mapBytes int) (*detail, error) {
-	d := &detail{Run: r, Title: r.Config.Label + " on " + r.Config.Study.Name, Stem: fmt.Sprintf("run-%d", r.RunID)}
+	d := &detail{Run: r, Title: r.Config.Label, Stem: fmt.Sprintf("run-%d", r.RunID)}
+	if s := r.Config.Study; !s.Logs {
+		d.Title += " on " + s.Name
+	}
 	if r.HeapBytes.IsKnown() {
 		d.Title += ", " + heapName(r.HeapBytes)
 	}

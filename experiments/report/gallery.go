@@ -92,7 +92,7 @@ func (p *picture) draw(folder string) (size int, err error) {
 	if err != nil {
 		return 0, err
 	}
-	element := files.SVG[bytes.Index(files.SVG, []byte("<svg ")):] // Its text is already escaped.
+	_, element, _ := bytes.Cut(files.SVG, []byte("?>")) // Past the XML declaration. Its text is already escaped.
 	p.Title, p.Wide, p.SVG = f.Title(), f.Wide(), template.HTML(element)
 	return len(element) + len(files.SVG) + len(files.PDF), files.Save(filepath.Join(folder, p.Stem))
 }

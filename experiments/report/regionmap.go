@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"html/template"
 	"slices"
+	"time"
 
 	"github.com/gcrig/gcrig/experiments/report/figure"
 	"github.com/gcrig/gcrig/experiments/report/study"
@@ -111,9 +112,13 @@ func newRegionMap(r *study.Run, snapshots []snapshot, budget int) (*regionMap, e
 
 func (m *regionMap) data(r *study.Run, snapshots []snapshot) mapData {
 	data, kinds := mapData{Unit: unitOf(r.Clock), Kinds: m.Legend}, figure.RegionKinds()
-	reasons := map[string]int{}
+	reasons, pauses := map[string]int{}, map[int][]*results.Pause{}
+	for i := range r.Rows.Pauses {
+		p := &r.Rows.Pauses[i]
+		pauses[p.GCID] = append(pauses[p.GCID], p)
+	}
 	for _, s := range snapshots {
-		shown := mapSnapshot{GCID: s[0].GCID, Time: study.Millis(s[0].Time), Pause: describePause(r, s[0])}
+		shown := mapSnapshot{GCID: s[0].GCID, Time: study.Millis(s[0].Time), Pause: describePause(pauses[s[0].GCID], s[0].Time, data.Unit)}
 		for _, region := range s {
 			if _, seen := reasons[region.Reason]; !seen {
 				reasons[region.Reason], data.Reasons = len(data.Reasons), append(data.Reasons, region.Reason)
@@ -132,20 +137,19 @@ func (m *regionMap) data(r *study.Run, snapshots []snapshot) mapData {
 	return data
 }
 
-// describePause tells of the pause in which a snapshot was taken: of those with
-// its gc_id, the last to start by then.
-func describePause(r *study.Run, taken results.Region) string {
+// describePause tells of the pause in which a snapshot was taken: of its
+// collection's pauses, the last to start by then.
+func describePause(pauses []*results.Pause, taken time.Duration, unit string) string {
 	var found *results.Pause
-	for i := range r.Rows.Pauses {
-		p := &r.Rows.Pauses[i]
-		if p.GCID == taken.GCID && p.Start.Or(0) <= taken.Time && (found == nil || p.Start.Or(0) > found.Start.Or(0)) {
+	for _, p := range pauses {
+		if p.Start.Or(0) <= taken && (found == nil || p.Start.Or(0) > found.Start.Or(0)) {
 			found = p
 		}
 	}
 	if found == nil {
 		return ""
 	}
-	text := found.Kind + " pause of " + number(study.Millis(found.Duration)) + " " + unitOf(r.Clock)
+	text := found.Kind + " pause of " + number(study.Millis(found.Duration)) + " " + unit
 	if predicted, ok := found.Predicted.Get(); ok {
 		text += ", predicted " + number(study.Millis(predicted))
 	}

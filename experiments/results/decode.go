@@ -2,6 +2,7 @@ package results
 
 import (
 	"bufio"
+	"bytes"
 	"encoding/csv"
 	"errors"
 	"fmt"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/jszwec/csvutil"
 	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/runes"
 	"golang.org/x/text/transform"
 )
 
@@ -88,6 +90,14 @@ const maxTitleLines = 20
 
 func openSheet(r io.Reader, columns []string) (*sheet, error) {
 	text := bufio.NewReaderSize(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), 1<<16)
+	if start, _ := text.Peek(text.Size()); !bytes.Contains(start, []byte("\n")) { // Excel's "CSV (Macintosh)".
+		text = bufio.NewReader(transform.NewReader(text, runes.Map(func(r rune) rune {
+			if r == '\r' {
+				return '\n'
+			}
+			return r
+		})))
+	}
 	for above := range maxTitleLines {
 		line, err := text.ReadString('\n')
 		if err != nil && !errors.Is(err, io.EOF) {
@@ -112,9 +122,10 @@ func (s *sheet) readHeader(columns []string) error {
 	}
 	for _, name := range names {
 		name = unguard(strings.TrimSpace(name))
-		fixed := slices.Contains(columns, strings.ToLower(name))
+		plain := strings.ToLower(strings.TrimSuffix(name, ".")) // R saves repeat, its keyword, with a dot.
+		fixed := slices.Contains(columns, plain)
 		if fixed {
-			name = strings.ToLower(name)
+			name = plain
 		}
 		if name != "" && slices.Contains(s.header, name) {
 			return fmt.Errorf("the header has two columns named %q", name)

@@ -28,6 +28,7 @@ func TestTablesSavedAgainReadTheSame(t *testing.T) {
 	want := []Stall{{RunID: 1, Mutator: 2, Cause: "pacing", Duration: 1500 * time.Microsecond}}
 	for name, text := range map[string]string{
 		"BOM and CRLF":    "\ufeffrun_id,mutator,cause,start_ms,duration_ms\r\n1,2,pacing,,1.5\r\n",
+		"CR":              "run_id,mutator,cause,start_ms,duration_ms\r1,2,pacing,,1.5\r",
 		"UTF-16":          utf16,
 		"decimal commas":  "run_id;mutator;cause;start_ms;duration_ms\n1;2;pacing;;1,5\n",
 		"title and gaps":  "My stalls,,,,\n,,,,\n" + stallsHeader + ",,,,\n1,2,pacing,,1.5,,\n\n",

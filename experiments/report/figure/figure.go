@@ -78,7 +78,7 @@ func (f *Figure) height() vg.Length {
 
 func (f *Figure) draw(c draw.Canvas) {
 	c.SetColor(color.White)
-	c.Fill(c.Rectangle.Path())
+	c.Fill(c.Path())
 	c = draw.Crop(c, margin, -2*margin, margin, -margin)
 	c.FillText(textStyle(), vg.Point{X: c.Min.X, Y: c.Max.Y - lineHeight/2}, fit(f.title, c.Size().X))
 	c.Max.Y -= lineHeight + margin

@@ -35,7 +35,7 @@ func RegionHistory(title string, snapshots [][]results.Region) *Figure {
 	}
 	columns := span{0.5, float64(len(snapshots)) + 0.5, true}
 	f.addPanel(plotHeight, columns, Axis{Label: "Region (index)", Tight: true}, regions, func(c draw.Canvas, toX, toY func(float64) vg.Length) {
-		fill(c, color.White, c.Rectangle.Path())
+		fill(c, color.White, c.Path())
 		stretches := map[results.RegionKind]vg.Path{}
 		for i, rest := range snapshots {
 			for len(rest) > 0 {

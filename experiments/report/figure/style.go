@@ -16,7 +16,7 @@ import (
 // and Ito, and of Paul Tol.
 type Colour uint32
 
-// RGBA implements color.Color.
+// RGBA lets c be drawn with.
 func (c Colour) RGBA() (r, g, b, a uint32) {
 	return color.RGBA{uint8(c >> 16), uint8(c >> 8), uint8(c), 0xff}.RGBA()
 }
@@ -25,7 +25,7 @@ func (c Colour) RGBA() (r, g, b, a uint32) {
 func (c Colour) String() string { return fmt.Sprintf("#%06x", uint32(c)) }
 
 // Thumbnail implements plot.Thumbnailer.
-func (c Colour) Thumbnail(canvas *draw.Canvas) { fill(*canvas, c, canvas.Rectangle.Path()) }
+func (c Colour) Thumbnail(canvas *draw.Canvas) { fill(*canvas, c, canvas.Path()) }
 
 // Style tells one series from another, in greyscale too.
 type Style struct {
