@@ -84,6 +84,9 @@ func firstLine(data []byte, atEOF bool) (int, []byte) {
 }
 
 func (p *parser) line(line []byte) {
+	if noBreakSpace := "\u00a0"; contains(line, noBreakSpace) { // as in a log copied from a web page
+		line = bytes.ReplaceAll(line, []byte(noBreakSpace), []byte(" "))
+	}
 	if hasPrefix(line, "[") {
 		p.lastLine = append(p.lastLine[:0], line...)
 	}

@@ -70,13 +70,14 @@ func TestRecordedLogs(t *testing.T) {
 func TestSavedAnotherWay(t *testing.T) {
 	decimalPoint := regexp.MustCompile(`(\d)\.(\d)`)
 	for name, save := range map[string]func(string) string{
-		"CRLF":           func(s string) string { return strings.ReplaceAll(s, "\n", "\r\n") },
-		"CR":             func(s string) string { return strings.ReplaceAll(s, "\n", "\r") },
-		"BOM":            func(s string) string { return "\uFEFF" + s },
-		"empty lines":    func(s string) string { return strings.ReplaceAll(s, "\n", "\n\n") },
-		"other output":   func(s string) string { return strings.ReplaceAll(s, "\n", "\n[WARN] Pause of 5.0ms] in list[\n") },
-		"decimal commas": func(s string) string { return decimalPoint.ReplaceAllString(s, "$1,$2") },
-		"gzip":           gzipped,
+		"CRLF":            func(s string) string { return strings.ReplaceAll(s, "\n", "\r\n") },
+		"CR":              func(s string) string { return strings.ReplaceAll(s, "\n", "\r") },
+		"BOM":             func(s string) string { return "\uFEFF" + s },
+		"no-break spaces": func(s string) string { return strings.ReplaceAll(s, " ", "\u00a0") },
+		"empty lines":     func(s string) string { return strings.ReplaceAll(s, "\n", "\n\n") },
+		"other output":    func(s string) string { return strings.ReplaceAll(s, "\n", "\n[WARN] Pause of 5.0ms] in list[\n") },
+		"decimal commas":  func(s string) string { return decimalPoint.ReplaceAllString(s, "$1,$2") },
+		"gzip":            gzipped,
 		"UTF-16": func(s string) string {
 			s, _ = unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(s)
 			return s

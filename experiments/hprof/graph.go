@@ -86,9 +86,10 @@ func (c *Class) bytes(length int) int64 {
 }
 
 // Edges yields the slot and target of each of o's references that is not null.
-func (g *Graph) Edges(o Object) iter.Seq2[int, Object] {
+func (g *Graph) Edges(o Object) iter.Seq2[int, Object] { return g.edgesOf(g.objects.at(int(o))) }
+
+func (g *Graph) edgesOf(from object) iter.Seq2[int, Object] {
 	return func(yield func(int, Object) bool) {
-		from := g.objects.at(int(o))
 		for slot := range g.Classes[from.class].Refs * int(from.length) {
 			if to := g.edges.at(int(from.firstEdge) + slot); to != Null && !yield(slot, to) {
 				return

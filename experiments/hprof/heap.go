@@ -1,7 +1,6 @@
 package hprof
 
 import (
-	"bufio"
 	"bytes"
 	"math"
 )
@@ -133,7 +132,6 @@ type earlyInstance struct {
 
 func (r *reader) addEarlyInstances() {
 	r.end = betweenRecords
-	r.in = bufio.NewReaderSize(nil, bufferBytes)
 	for _, early := range r.early {
 		layout := r.layout(early.class)
 		if layout == nil {

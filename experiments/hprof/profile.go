@@ -22,7 +22,18 @@ type Profile struct {
 	Sizes   []Bucket  `json:"size_bytes"`
 	FanOut  []Bucket  `json:"fan_out"`
 	Tracing []Speedup `json:"tracing"`
+
+	reached marks
 }
+
+// Reaches reports whether the roots reach o.
+func (p *Profile) Reaches(o Object) bool { return p.reached.has(o) }
+
+// marks has a bit for each object.
+type marks []uint64
+
+func (m marks) has(o Object) bool { return m[o/64]>>(o%64)&1 != 0 }
+func (m marks) set(o Object)      { m[o/64] |= 1 << (o % 64) }
 
 // Bucket counts the objects whose measure is at most UpTo, and above the previous bucket's.
 type Bucket struct {
@@ -38,25 +49,32 @@ type Speedup struct {
 	Speedup float64 `json:"speedup"`
 }
 
-// reachable returns the objects that the roots reach, in breadth-first order.
-// It calls visit before it scans each, with the numbers of objects
-// scanned and found so far.
-func (g *Graph) reachable(visit func(scanned, found int)) []Object {
-	seen := make([]bool, g.Len())
+// trace marks the objects that the roots reach, breadth first. It calls visit
+// before it scans each, with the numbers of objects scanned and found so far.
+func (g *Graph) trace(visit func(scanned, found int)) marks {
+	reached := make(marks, g.Len()/64+1)
 	queue := append(make([]Object, 0, g.Len()), g.Roots...)
 	for _, root := range queue {
-		seen[root] = true
+		reached.set(root)
 	}
-	for scanned := 0; scanned < len(queue); scanned++ {
-		visit(scanned, len(queue))
-		for _, to := range g.Edges(queue[scanned]) {
-			if !seen[to] {
-				seen[to] = true
-				queue = append(queue, to)
+	var batch [64]object // fetched together, so that their cache misses overlap
+	for scanned := 0; scanned < len(queue); {
+		n := min(len(batch), len(queue)-scanned)
+		for i := range n {
+			batch[i] = g.objects.at(int(queue[scanned+i]))
+		}
+		for _, from := range batch[:n] {
+			visit(scanned, len(queue))
+			scanned++
+			for _, to := range g.edgesOf(from) {
+				if !reached.has(to) {
+					reached.set(to)
+					queue = append(queue, to)
+				}
 			}
 		}
 	}
-	return queue
+	return reached
 }
 
 // idealTrace counts the steps of an idealised trace. The queue's order is the
@@ -74,15 +92,20 @@ func (t *idealTrace) visit(scanned, found int) {
 func (g *Graph) Profile() Profile {
 	levels := idealTrace{workers: math.MaxInt}
 	traces := []idealTrace{{workers: 2}, {workers: 4}, {workers: 8}, {workers: 16}, {workers: 64}, {workers: 256}, {workers: 1024}}
-	live := g.reachable(func(scanned, found int) {
+	reached := g.trace(func(scanned, found int) {
 		levels.visit(scanned, found)
 		for i := range traces {
 			traces[i].visit(scanned, found)
 		}
 	})
-	p := Profile{Objects: len(live), Roots: len(g.Roots), Unreachable: g.Len() - len(live), Depth: levels.steps}
+	p := Profile{Roots: len(g.Roots), Depth: levels.steps, reached: reached}
 	var sizes, fanOut powersOfTwo
-	for _, o := range live {
+	for o := range Object(g.Len()) {
+		if !reached.has(o) {
+			p.Unreachable++
+			continue
+		}
+		p.Objects++
 		refs := 0
 		for range g.Edges(o) {
 			refs++
@@ -94,7 +117,7 @@ func (g *Graph) Profile() Profile {
 	}
 	p.Sizes, p.FanOut = sizes.buckets(), fanOut.buckets()
 	for _, t := range traces {
-		p.Tracing = append(p.Tracing, Speedup{t.workers, float64(len(live)) / float64(max(t.steps, 1))})
+		p.Tracing = append(p.Tracing, Speedup{t.workers, float64(p.Objects) / float64(max(t.steps, 1))})
 	}
 	return p
 }
