@@ -49,7 +49,7 @@ const (
 // Graph is a heap without its values.
 type Graph struct {
 	Classes []Class
-	// Roots holds, once each, the objects that the dump names as roots and
+	// Roots holds, in order and once each, the objects that the dump names as roots and
 	// every class object, since an instance's header keeps its class alive.
 	Roots []Object
 	// Dangling counts references to objects that the dump leaves out. They read as Null.

@@ -104,8 +104,7 @@ func compare(t *testing.T, g *Graph, before, after map[string]ClassCount) {
 		}
 	}
 	ratio := float64(gotBytes) / float64(wantBytes)
-	t.Logf("%d of %d classes and %d of %d objects compared; bytes %.4f of the JVM's; %d unreachable",
-		classes, len(before), objects, g.Len(), ratio, g.Profile().Unreachable)
+	t.Logf("%d of %d classes and %d of %d objects compared; bytes %.4f of the JVM's", classes, len(before), objects, g.Len(), ratio)
 	if objects < g.Len()*99/100 || ratio < 0.99 || ratio > 1.01 {
 		t.Error("too few objects were compared, or their sizes differ")
 	}

@@ -22,18 +22,7 @@ type Profile struct {
 	Sizes   []Bucket  `json:"size_bytes"`
 	FanOut  []Bucket  `json:"fan_out"`
 	Tracing []Speedup `json:"tracing"`
-
-	reached marks
 }
-
-// Reaches reports whether the roots reach o.
-func (p *Profile) Reaches(o Object) bool { return p.reached.has(o) }
-
-// marks has a bit for each object.
-type marks []uint64
-
-func (m marks) has(o Object) bool { return m[o/64]>>(o%64)&1 != 0 }
-func (m marks) set(o Object)      { m[o/64] |= 1 << (o % 64) }
 
 // Bucket counts the objects whose measure is at most UpTo, and above the previous bucket's.
 type Bucket struct {
@@ -49,34 +38,6 @@ type Speedup struct {
 	Speedup float64 `json:"speedup"`
 }
 
-// trace marks the objects that the roots reach, breadth first. It calls visit
-// before it scans each, with the numbers of objects scanned and found so far.
-func (g *Graph) trace(visit func(scanned, found int)) marks {
-	reached := make(marks, g.Len()/64+1)
-	queue := append(make([]Object, 0, g.Len()), g.Roots...)
-	for _, root := range queue {
-		reached.set(root)
-	}
-	var batch [64]object // fetched together, so that their cache misses overlap
-	for scanned := 0; scanned < len(queue); {
-		n := min(len(batch), len(queue)-scanned)
-		for i := range n {
-			batch[i] = g.objects.at(int(queue[scanned+i]))
-		}
-		for _, from := range batch[:n] {
-			visit(scanned, len(queue))
-			scanned++
-			for _, to := range g.edgesOf(from) {
-				if !reached.has(to) {
-					reached.set(to)
-					queue = append(queue, to)
-				}
-			}
-		}
-	}
-	return reached
-}
-
 // idealTrace counts the steps of an idealised trace. The queue's order is the
 // same for any number of workers, so one traversal serves them all.
 type idealTrace struct{ workers, steps, stepEnd int }
@@ -88,20 +49,20 @@ func (t *idealTrace) visit(scanned, found int) {
 	}
 }
 
-// Profile traces the heap and describes it.
-func (g *Graph) Profile() Profile {
+// Trace finds the objects that the roots reach, and describes them.
+func (g *Graph) Trace() (*Tree, Profile) {
 	levels := idealTrace{workers: math.MaxInt}
 	traces := []idealTrace{{workers: 2}, {workers: 4}, {workers: 8}, {workers: 16}, {workers: 64}, {workers: 256}, {workers: 1024}}
-	reached := g.trace(func(scanned, found int) {
+	tree := g.search(func(scanned, found int) {
 		levels.visit(scanned, found)
 		for i := range traces {
 			traces[i].visit(scanned, found)
 		}
 	})
-	p := Profile{Roots: len(g.Roots), Depth: levels.steps, reached: reached}
+	p := Profile{Roots: len(g.Roots), Depth: levels.steps}
 	var sizes, fanOut powersOfTwo
 	for o := range Object(g.Len()) {
-		if !reached.has(o) {
+		if !tree.Reaches(o) {
 			p.Unreachable++
 			continue
 		}
@@ -119,7 +80,7 @@ func (g *Graph) Profile() Profile {
 	for _, t := range traces {
 		p.Tracing = append(p.Tracing, Speedup{t.workers, float64(p.Objects) / float64(max(t.steps, 1))})
 	}
-	return p
+	return tree, p
 }
 
 // powersOfTwo counts values up to 0, 1, 2, 4, 8 and so on.

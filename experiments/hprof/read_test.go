@@ -104,7 +104,11 @@ func TestRead(t *testing.T) {
 		if got := maps.Collect(g.Edges(array)); !maps.Equal(got, map[int]Object{0: root}) || g.Dangling != 1 {
 			t.Errorf("the array's edges are %v, and %d dangle", got, g.Dangling)
 		}
-		if p := g.Profile(); p.Objects != 7 || p.Unreachable != 1 || p.Roots != 4 || p.References != 5 || p.Bytes != 184 || p.Depth != 2 {
+		paths, p := g.Trace()
+		if holder, slot := paths.Parent(data); holder != root || slot != 1 || paths.Shared(data) || !paths.Shared(root) {
+			t.Errorf("the bytes are in slot %d of object %d", slot, holder)
+		}
+		if p.Objects != 7 || p.Unreachable != 1 || p.Roots != 4 || p.References != 5 || p.Bytes != 184 || p.Depth != 2 {
 			t.Errorf("profile %+v", p)
 		}
 	}
@@ -128,7 +132,8 @@ func tree(objects, fanOut int) []byte {
 }
 
 func TestProfileTellsAListFromATree(t *testing.T) {
-	list, bushy := mustRead(t, tree(1023, 1)).Profile(), mustRead(t, tree(1023, 2)).Profile()
+	_, list := mustRead(t, tree(1023, 1)).Trace()
+	_, bushy := mustRead(t, tree(1023, 2)).Trace()
 	if list.Depth != 1024 || list.Tracing[len(list.Tracing)-1].Speedup != 1 {
 		t.Errorf("list: %+v", list)
 	}
@@ -197,7 +202,7 @@ func FuzzRead(f *testing.F) {
 		for _, row := range g.Histogram() {
 			counted += row.Instances
 		}
-		if p := g.Profile(); p.Objects+p.Unreachable != counted {
+		if _, p := g.Trace(); p.Objects+p.Unreachable != counted {
 			t.Errorf("the histogram has %d objects, the profile %+v", counted, p)
 		}
 	})
