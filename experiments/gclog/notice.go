@@ -27,6 +27,9 @@ var notices = []struct {
 }
 
 func (p *parser) notice(line []byte) {
+	if hasSuffix(line, "]") || hasSuffix(line, "] ") { // as most legacy lines do, and no notice
+		return
+	}
 	for i := range notices {
 		n := &notices[i]
 		if at := bytes.IndexByte(line, n.label[0]); at < 0 { // Far quicker than Cut, and mostly enough.
