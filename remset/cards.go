@@ -1,0 +1,93 @@
+// Package remset holds what barriers record: the card table, the mod-union
+// table, block offsets, snapshot queues and remembered sets.
+package remset
+
+import (
+	"math/bits"
+
+	"github.com/gcrig/gcrig/region"
+)
+
+// Card numbers the 512-byte pieces of the arena.
+type Card uint32
+
+// CardWords is the size of a card.
+const CardWords = 64
+
+// CardOf returns the card that holds a slot.
+func CardOf(a region.Addr) Card { return Card(a / (2 * CardWords)) }
+
+// Cards returns the cards that s touches, from first up to end.
+func Cards(s region.Span) (first, end Card) {
+	return Card(s.Start / CardWords), Card((s.End + CardWords - 1) / CardWords)
+}
+
+// Span returns the words of c.
+func (c Card) Span() region.Span { return region.Ref(c * CardWords).Extent(CardWords) }
+
+// State is an entry of the card table. A young collection scans every card that is not clean.
+type State uint8
+
+// The states of a card.
+const (
+	Clean State = iota
+	// Dirty says that a slot on the card has been written.
+	Dirty
+	// Seen says that the card may refer to young objects, but holds nothing that
+	// a concurrent thread needs to see.
+	Seen
+)
+
+// CardTable has a byte for each card. A store marks the card of its own slot, not of its object's header.
+type CardTable []State
+
+// NewCardTable returns a clean table.
+func NewCardTable(a *region.Arena) CardTable { return region.NewTable[State](a, int(a.End/CardWords)) }
+
+// Mark gives a state to the card of a slot.
+func (t CardTable) Mark(a region.Addr, state State) { t[CardOf(a)] = state }
+
+// Marked reports whether the card of a slot is not clean.
+func (t CardTable) Marked(a region.Addr) bool { return t[CardOf(a)] != Clean }
+
+// Set gives a state to every card that s touches.
+func (t CardTable) Set(s region.Span, state State) {
+	first, end := Cards(s)
+	cards := t[first:end]
+	if state == Clean {
+		clear(cards)
+		return
+	}
+	for i := range cards {
+		cards[i] = state
+	}
+}
+
+// Next returns the first card from c up to end that is not clean, or end.
+func (t CardTable) Next(c, end Card) Card { return t.next(c, end, ^uint64(0)) }
+
+// NextDirty returns the first dirty card from c up to end, or end.
+func (t CardTable) NextDirty(c, end Card) Card {
+	return t.next(c, end, 0x0101010101010101*uint64(Dirty))
+}
+
+func (t CardTable) next(c, end Card, mask uint64) Card {
+	for ; c < end; c += 8 {
+		if eight := region.Eight(t, int(c)) & mask; eight != 0 {
+			return min(c+Card(bits.TrailingZeros64(eight)/8), end)
+		}
+	}
+	return end
+}
+
+// NextRun returns the part of s on its first run of cards that are not clean.
+// It is empty if there is none.
+func (t CardTable) NextRun(s region.Span) region.Span {
+	first, end := Cards(s)
+	first = t.Next(first, end)
+	last := first
+	for last < end && t[last] != Clean {
+		last++
+	}
+	return region.Span{Start: min(max(first.Span().Start, s.Start), s.End), End: min(last.Span().Start, s.End)}
+}
