@@ -1,0 +1,115 @@
+package generation
+
+import (
+	"go.uber.org/zap"
+
+	"github.com/gcrig/gcrig/collector/kit/compact"
+	"github.com/gcrig/gcrig/collector/kit/evacuate"
+	"github.com/gcrig/gcrig/mutator"
+	"github.com/gcrig/gcrig/region"
+	"github.com/gcrig/gcrig/remset"
+)
+
+// Guaranteed reports whether old has room for the usual promotion, or else for all of young.
+func (h *Heap) Guaranteed() bool {
+	young := h.Eden.Used().Words() + h.From.Used().Words()
+	return h.To.Used().Empty() && float64(h.Old.Free()) >= min(h.Promotion.Padded(), float64(young))
+}
+
+// Minor collects the young generation. It collects everything instead if the
+// promotion guarantee does not hold, and afterwards if promotion fails.
+func (h *Heap) Minor(cause mutator.Cause) {
+	if h.youngFailed || !h.Guaranteed() {
+		h.world.Log.Info("full collection in place of a young one: the promotion guarantee does not hold",
+			zap.Int64("old_free_bytes", int64(h.Old.Free().Bytes())), zap.Float64("padded_promotion_bytes", 8*h.Promotion.Padded()))
+		h.Promotion.Add(0)
+		h.Full(cause)
+	} else if !h.scavenge(cause) {
+		h.Full(mutator.PromotionFailed)
+	}
+}
+
+func (h *Heap) scavenge(cause mutator.Cause) (ok bool) {
+	w, e := h.world, h.evacuator
+	w.Collection(mutator.Young, cause, func(c *mutator.Collection) {
+		if h.BeforeYoung != nil {
+			h.BeforeYoung()
+		}
+		h.flag(h.Young(), evacuate.Young|evacuate.Condemned)
+		h.flag(h.To.Span, evacuate.Young)
+		h.survivor.Source = h.To
+		h.stripes = h.Old.Walkable().AppendPieces(h.stripes[:0], evacuate.StripeWords)
+
+		e.Begin(h.threshold)
+		e.ScanCards(h.stripes, nil)
+		e.Copy(false)
+		result := e.End()
+
+		h.From, h.To = h.To, h.From
+		if c.Failed = len(result.Failed) > 0; c.Failed {
+			w.Log.Info("promotion failed", zap.Int("objects_left", len(result.Failed)))
+			return
+		}
+		for _, emptied := range []*region.Bump{h.Eden.Bump, h.To} {
+			w.Check.Freed(emptied.Used())
+			emptied.SetTop(emptied.Start)
+		}
+		h.Eden.forgetSamples()
+		h.Promotion.Add(float64(result.Promoted))
+		h.threshold = h.tenuring.Threshold(&result.Ages, h.From.Words())
+		c.Tenuring, ok = h.threshold, true
+		w.ResizeBuffers(h.Eden.Words())
+		w.Log.Info("tenuring threshold set by the survivors' ages", zap.Int("gc_id", c.GC), zap.Int("threshold", h.threshold),
+			zap.Int64("survivor_bytes", int64(result.Ages.Total().Bytes())), zap.Int64("promoted_bytes", int64(result.Promoted.Bytes())))
+		if h.AfterYoung != nil {
+			h.AfterYoung()
+		}
+	})
+	return ok
+}
+
+func (h *Heap) flag(s region.Span, flag evacuate.Flag) {
+	flags := h.evacuator.Flags[h.Grid.Index(s.Start):h.Grid.Index(s.End)]
+	for i := range flags {
+		flags[i] = flag
+	}
+}
+
+// Full compacts the whole heap. Young objects move to old as far as they fit.
+func (h *Heap) Full(cause mutator.Cause) {
+	h.world.Collection(mutator.Full, cause, func(c *mutator.Collection) {
+		if h.BeforeFull != nil {
+			h.BeforeFull(c)
+		}
+		old, lastDitch := h.Old.Walkable(), cause == mutator.LastDitch
+		h.compactor.Mark(lastDitch)
+		if allowance := h.Old.DeadWood(); allowance > 0 && !lastDitch {
+			h.world.Count("dead-wood-bytes", int64(h.compactor.LeaveDeadWood(old, allowance).Bytes()))
+		}
+
+		if h.To.Start < h.From.Start {
+			h.From, h.To = h.To, h.From
+		}
+		young := []*region.Bump{h.Eden.Bump, h.From, h.To}
+		spaces := []compact.Space{{Span: h.Layout.Old, Top: old.End}}
+		for _, s := range young {
+			spaces = append(spaces, compact.Space{Span: s.Span, Top: s.Top()})
+		}
+		h.compactor.Slide(spaces)
+		h.Old.Compacted(spaces[0].Top)
+		for i, s := range young {
+			s.SetTop(spaces[i+1].Top)
+		}
+		if h.From.Used().Empty() {
+			h.From, h.To = h.To, h.From
+		}
+		h.Eden.forgetSamples()
+
+		h.Cards.Set(h.Layout.Old, remset.Clean)
+		crowded := !h.Eden.Used().Empty() || !h.From.Used().Empty()
+		if crowded {
+			h.Cards.Set(region.Span{Start: old.Start, End: spaces[0].Top}, remset.Seen)
+		}
+		h.youngFailed = crowded && !h.Guaranteed()
+	})
+}

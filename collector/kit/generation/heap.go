@@ -1,0 +1,157 @@
+// Package generation is HotSpot's two-generation heap: eden and two survivor spaces
+// that are collected by copying, over an old space of the collector's choice, with
+// a card table between them and a sliding compaction of everything as the last resort.
+package generation
+
+import (
+	"slices"
+
+	"github.com/gcrig/gcrig/collector/kit"
+	"github.com/gcrig/gcrig/collector/kit/compact"
+	"github.com/gcrig/gcrig/collector/kit/evacuate"
+	"github.com/gcrig/gcrig/collector/kit/mark"
+	"github.com/gcrig/gcrig/collector/kit/predict"
+	"github.com/gcrig/gcrig/mutator"
+	"github.com/gcrig/gcrig/mutator/option"
+	"github.com/gcrig/gcrig/region"
+	"github.com/gcrig/gcrig/remset"
+	"github.com/gcrig/gcrig/sched"
+)
+
+var (
+	pretenureSize   = option.Size("PretenureSizeThreshold", 0, 0, region.MaxHeap, "Objects of this size that miss their buffer go straight to old; 0 is off")
+	promotedPadding = option.Int("PromotedPadding", 3, 0, 100, "Deviations added to the average promotion in the promotion guarantee")
+)
+
+// Options returns the options of a Heap.
+func Options() option.List {
+	return slices.Concat(kit.AllocatorOptions(), predict.YoungOptions(),
+		option.List{newRatio.Info, pretenureSize.Info, promotedPadding.Info, mark.StackSize.Info})
+}
+
+// CardsInvariant is what the write barrier and the evacuator keep between them.
+const CardsInvariant = "cards cover old-to-young references"
+
+// Old is an old generation.
+type Old interface {
+	evacuate.Destination
+	// Allocate places an object directly, as a Collector's does, or returns Nil.
+	Allocate(req mutator.Request) region.Ref
+	// Walkable returns the part that holds blocks.
+	Walkable() region.Span
+	Free() region.Words
+	// DeadWood returns how much dead space the next compaction may leave.
+	DeadWood() region.Words
+	// Compacted says that the space is full up to top, and free from there.
+	Compacted(top region.Ref)
+}
+
+// Config says how a collector wants its Heap.
+type Config struct {
+	Layout
+	Old          Old
+	Offsets      remset.Offsets
+	Marks        region.Bitmap
+	YoungGang    *sched.Gang
+	FullGang     *sched.Gang
+	SurvivorPLAB region.Words
+	LeastOld     region.Words // The size to which promoted objects are padded.
+	MaxTenuring  int
+	// PromotionWeight is the weight in percent of the latest promotion in its average.
+	PromotionWeight int
+	// The hooks, which may be nil, run within the collection.
+	BeforeYoung, AfterYoung func()
+	BeforeFull              func(*mutator.Collection)
+}
+
+// Heap is a mutator.Collector, whose methods a collector may replace.
+type Heap struct {
+	Config
+	Eden     *Eden
+	From, To *region.Bump
+	Cards    remset.CardTable
+	// Promotion averages the words that young collections promote.
+	Promotion predict.Padded
+
+	world       *mutator.World
+	allocator   *kit.Allocator
+	evacuator   *evacuate.Evacuator
+	compactor   *compact.Compactor
+	survivor    *evacuate.Buffers
+	stripes     []region.Span
+	watched     region.Span
+	tenuring    predict.Tenuring
+	threshold   int
+	pretenure   region.Words
+	youngFailed bool // Young collections cannot be trusted until after a full one.
+}
+
+// New returns an empty heap.
+func New(w *mutator.World, config Config) *Heap {
+	s := w.Options
+	h := &Heap{
+		Config: config, world: w,
+		Eden: newEden(config.Layout.Eden), From: region.NewBump(config.Survivors[0]), To: region.NewBump(config.Survivors[1]),
+		Cards:     remset.NewCardTable(w.Arena),
+		Promotion: predict.Padded{Weight: config.PromotionWeight, Padding: float64(promotedPadding.In(s)), SkipZeros: true},
+		allocator: kit.NewAllocator(w),
+		compactor: compact.New(w, config.FullGang, config.Marks, config.Offsets),
+		survivor:  &evacuate.Buffers{Memory: w.Arena.Memory, Size: config.SurvivorPLAB},
+		tenuring:  predict.Tenuring{Most: config.MaxTenuring, TargetPercent: predict.TargetSurvivorRatio.In(s)},
+		threshold: config.MaxTenuring,
+		watched:   config.Young(),
+		pretenure: pretenureSize.In(s).Words(),
+	}
+	h.evacuator = evacuate.New(w, config.YoungGang, evacuate.Config{
+		Grid: h.Grid, Flags: make([]evacuate.Flag, h.Grid.Index(h.Young().End)),
+		Cards: h.Cards, Offsets: h.Offsets, Survivor: h.survivor, Old: h.Old, LeastOld: h.LeastOld,
+	})
+	w.UseBuffers(h.Eden.Words(), h.Eden.Words())
+	w.Check.Require(CardsInvariant, func(e mutator.Edge) bool {
+		return h.Young().Contains(e.Holder) || !h.Young().Contains(e.Target) || h.Cards.Marked(e.Slot)
+	})
+	return h
+}
+
+// Allocate implements mutator.Collector.
+func (h *Heap) Allocate(m *mutator.Mutator, req mutator.Request) region.Ref {
+	forOld := req.Words > h.Eden.Words() || h.pretenure > 0 && req.Words >= h.pretenure
+	try := func() (r region.Ref) {
+		if !forOld {
+			r = m.AllocateFrom(h.Eden, req)
+		}
+		if r == region.Nil && (forOld || h.youngFailed || h.world.Stopped()) {
+			r = h.Old.Allocate(req)
+		}
+		if r == region.Nil && forOld && h.world.Stopped() {
+			r = m.AllocateFrom(h.Eden, req)
+		}
+		return r
+	}
+	return h.allocator.Allocate(m, try,
+		func() {
+			if forOld {
+				h.Full(mutator.AllocationFailure)
+			} else {
+				h.Minor(mutator.AllocationFailure)
+			}
+		},
+		func() { h.Full(mutator.LastDitch) })
+}
+
+// Collect implements mutator.Collector.
+func (h *Heap) Collect(m *mutator.Mutator, cause mutator.Cause) {
+	for !m.Pause(func() { h.Full(cause) }) {
+		continue
+	}
+}
+
+// Spaces implements mutator.Collector.
+func (h *Heap) Spaces() []mutator.Space {
+	old := h.Layout.Old.Bytes()
+	return []mutator.Space{
+		{Name: "eden", Used: h.Eden.Used().Bytes(), Capacity: h.Eden.Bytes()},
+		{Name: "survivor", Used: h.From.Used().Bytes() + h.To.Used().Bytes(), Capacity: h.From.Bytes()},
+		{Name: "old", Used: old - h.Old.Free().Bytes(), Capacity: old},
+	}
+}

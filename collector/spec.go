@@ -1,0 +1,33 @@
+// Package collector says how a collector is registered. Each package beneath it
+// is one collector, composed from the parts in kit.
+package collector
+
+import (
+	"github.com/gcrig/gcrig/mutator"
+	"github.com/gcrig/gcrig/mutator/option"
+	"github.com/gcrig/gcrig/region"
+)
+
+// Spec registers a collector.
+type Spec struct {
+	Name    string
+	Summary string
+	// Flag is the HotSpot switch that selects it, such as UseG1GC, if there is one.
+	Flag string
+	// Options is what it accepts beside mutator.WorldOptions.
+	Options option.List
+	Faults  []*mutator.Fault
+	// New reads the options and lays out w's arena.
+	New func(w *mutator.World) (mutator.Collector, error)
+
+	// Stress gives options that suit a tiny heap and reach rare paths. pick(n) is
+	// a random number below n.
+	Stress func(heap region.Bytes, pick func(n int) int) map[string]string
+	// Paths names the kinds, causes, phases and counters that stress should reach.
+	Paths []string
+	// Leaks reports whether garbage may outlast any number of collections. It may be nil.
+	Leaks func(*option.Set) bool
+}
+
+// Accepted returns all options that the collector accepts.
+func (s Spec) Accepted() option.List { return append(mutator.WorldOptions(), s.Options...) }
