@@ -11,6 +11,8 @@ import (
 	"syscall"
 
 	"github.com/spf13/cobra"
+
+	"github.com/gcrig/gcrig/experiments/catalogue"
 )
 
 // Exit statuses. An error that names none is wrong usage or unreadable input.
@@ -27,8 +29,8 @@ type exitError struct {
 	status int
 }
 
-// Main runs the command and returns its exit status.
-func Main(args []string) int {
+// Main runs the command, with the collectors and workloads that are known, and returns its exit status.
+func Main(known catalogue.Catalogue, args []string) int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(ctx, stop) // A second Ctrl-C ends the process at once.
@@ -39,6 +41,8 @@ func Main(args []string) int {
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
+	root.AddCommand(runCommand(known))
+	root.AddCommand(listCommand(known))
 	root.AddCommand(reportCommand())
 	root.AddCommand(importCommand())
 	root.SetArgs(args)

@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/gcrig/gcrig/experiments/catalogue"
 	"github.com/gcrig/gcrig/experiments/results"
 )
 
@@ -17,11 +18,11 @@ func TestReportOptionsAndExitStatus(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, args := range [][]string{{}, {t.TempDir()}, {dir, "--run", "4"}, {dir, "--goal", "50/10"}} {
-		if status := Main(append([]string{"report"}, args...)); status != exitUsage {
+		if status := Main(catalogue.Builtin(), append([]string{"report"}, args...)); status != exitUsage {
 			t.Errorf("%v: exit status %d", args, status)
 		}
 	}
-	if status := Main([]string{"report", dir, "--run", "3", "--perfetto", "--goal", "10/50"}); status != 0 {
+	if status := Main(catalogue.Builtin(), []string{"report", dir, "--run", "3", "--perfetto", "--goal", "10/50"}); status != 0 {
 		t.Fatalf("exit status %d", status)
 	}
 	for name, want := range map[string]string{"goal.csv": ",3,10.000000,50.000000,", "run-3-trace.json": "traceEvents"} {

@@ -4,7 +4,8 @@ package main
 import (
 	"os"
 
+	"github.com/gcrig/gcrig/experiments/catalogue"
 	"github.com/gcrig/gcrig/experiments/cli"
 )
 
-func main() { os.Exit(cli.Main(os.Args[1:])) }
+func main() { os.Exit(cli.Main(catalogue.Builtin(), os.Args[1:])) }

@@ -1,0 +1,13 @@
+#!/usr/bin/env bash
+# Builds for every supported system, lints, and runs the README's tests.
+set -euo pipefail
+go build ./...
+go vet -tags integration ./...
+go test ./...
+for os in linux darwin windows; do
+	for arch in amd64 arm64; do
+		GOOS=$os GOARCH=$arch go build -o /dev/null ./experiments/gcrig
+	done
+done
+GOBIN=$PWD/.ci/tools go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
+.ci/tools/golangci-lint run ./...

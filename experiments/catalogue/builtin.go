@@ -1,0 +1,23 @@
+package catalogue
+
+import (
+	"github.com/gcrig/gcrig/collector"
+	"github.com/gcrig/gcrig/collector/cms"
+	"github.com/gcrig/gcrig/collector/g1"
+	"github.com/gcrig/gcrig/collector/nogc"
+	"github.com/gcrig/gcrig/collector/serial"
+	"github.com/gcrig/gcrig/mutator/workload"
+)
+
+// Builtin returns what gcrig comes with.
+func Builtin() Catalogue {
+	return Catalogue{
+		Collectors: []collector.Spec{
+			serial.Spec,
+			cms.Spec,
+			g1.Spec,
+			nogc.Spec,
+		},
+		Workloads: workload.Standard(),
+	}
+}

@@ -1,0 +1,110 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"runtime/debug"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/gcrig/gcrig/experiments/catalogue"
+	"github.com/gcrig/gcrig/experiments/results"
+	"github.com/gcrig/gcrig/experiments/run"
+)
+
+// eventsFile holds the event log of a single run.
+const eventsFile = "events.jsonl"
+
+func runCommand(known catalogue.Catalogue) *cobra.Command {
+	var out, profileKind string
+	cmd := &cobra.Command{
+		Use:   "run [flags] [-XX:Name=value ...]",
+		Short: "Run one workload under one collector",
+		Long: "Run one workload under one collector, print a summary and write a results folder.\n" +
+			"HotSpot's flags work as they do there; gcrig list options shows them all.",
+		Example: "  gcrig run --collector g1 --workload cache --mutators 2 -XX:MaxGCPauseMillis=10\n" +
+			"  gcrig run --workload splay --scale standard -Xmx256m -Xmn32m -XX:+UseConcMarkSweepGC\n" +
+			"  gcrig run --collector cms --verify\n" +
+			"  gcrig run --collector g1 --workload trees --sim 32",
+		Args: cobra.NoArgs,
+	}
+	flags := addRunFlags(cmd)
+	cmd.Flags().StringVar(&out, "out", "", "the results `folder`, new or empty (default: a new one in results/runs)")
+	cmd.Flags().StringVar(&profileKind, "profile", "", "write a Go profile of this `kind`: "+strings.Join(profileKinds(), ", "))
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		config, err := flags.config(known)
+		if err != nil {
+			return err
+		}
+		plan, err := config.Resolve(known)
+		if err != nil {
+			return err
+		}
+		startProfile, err := profiler(profileKind)
+		if err != nil {
+			return err
+		}
+		r, err := run.New(plan)
+		if err != nil {
+			return err
+		}
+		dir, err := results.Create(out, plan.Collector.Name+"-"+plan.Workload.Name)
+		if err != nil {
+			return errors.Join(err, r.Close())
+		}
+
+		restoreHost := idleHostCollector(plan)
+		stopProfile, stopProgress := startProfile(dir), showProgress(r)
+		outcome := r.Execute(cmd.Context())
+		stopProgress()
+		stopProfile()
+		restoreHost()
+
+		row := &outcome.Results.Runs[0]
+		row.Profile, row.PeakRSSBytes, outcome.Results.Manifest.Command = profileKind, peakRSS(), os.Args
+		if err := errors.Join(r.Close(), save(outcome, dir)); err != nil {
+			return err
+		}
+		summarise(cmd.OutOrStdout(), outcome.Results, dir)
+		return statusError(row.Status, outcome.Err)
+	}
+	return cmd
+}
+
+// idleHostCollector keeps Go's own collector out of a timed run, in which little is allocated on Go's heap.
+func idleHostCollector(plan run.Plan) (restore func()) {
+	if plan.Verify != run.VerifyOff {
+		return func() {}
+	}
+	percent, limit := debug.SetGCPercent(-1), debug.SetMemoryLimit(256<<20+int64(plan.Heap))
+	return func() {
+		debug.SetGCPercent(percent)
+		debug.SetMemoryLimit(limit)
+	}
+}
+
+func save(outcome run.Outcome, dir string) error {
+	if err := outcome.Results.Write(dir); err != nil {
+		return err
+	}
+	return results.WriteFile(filepath.Join(dir, eventsFile), func(w io.Writer) error {
+		_, err := w.Write(outcome.Events)
+		return err
+	})
+}
+
+func statusError(status results.Status, err error) error {
+	switch status {
+	case results.StatusOK:
+		return nil
+	case results.StatusOOM:
+		return exitError{fmt.Errorf("%w; give it a larger --heap", err), exitOutOfMemory}
+	case results.StatusInterrupted:
+		return exitError{err, exitInterrupted}
+	}
+	return exitError{err, exitCheckFailed}
+}
