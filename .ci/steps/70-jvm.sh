@@ -10,3 +10,5 @@ DUMPS=$(mktemp -d)
 export DUMPS
 trap 'rm -rf "$DUMPS"' EXIT
 go test -count=1 -tags integration -run 'TestFreshLogs|TestRealPrograms' ./experiments/gclog ./experiments/hprof
+go test -count=1 -tags integration -run TestRealDumps ./experiments/heapdump
+JDK25_HOME=$JDKS/25 JDK11_HOME=$JDKS/11 go run ./scripts/peers --scale small --repeats 1 --collectors serial,cms,g1

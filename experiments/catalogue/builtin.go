@@ -6,6 +6,7 @@ import (
 	"github.com/gcrig/gcrig/collector/g1"
 	"github.com/gcrig/gcrig/collector/nogc"
 	"github.com/gcrig/gcrig/collector/serial"
+	"github.com/gcrig/gcrig/experiments/heapdump"
 	"github.com/gcrig/gcrig/mutator/workload"
 )
 
@@ -18,6 +19,6 @@ func Builtin() Catalogue {
 			g1.Spec,
 			nogc.Spec,
 		},
-		Workloads: workload.Standard(),
+		Workloads: append(workload.Standard(), heapdump.Spec),
 	}
 }

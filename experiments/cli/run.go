@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"runtime"
 	"runtime/debug"
 	"strings"
 
@@ -29,6 +30,7 @@ func runCommand(known catalogue.Catalogue) *cobra.Command {
 		Example: "  gcrig run --collector g1 --workload cache --mutators 2 -XX:MaxGCPauseMillis=10\n" +
 			"  gcrig run --workload splay --scale standard -Xmx256m -Xmn32m -XX:+UseConcMarkSweepGC\n" +
 			"  gcrig run --collector cms --verify\n" +
+			"  gcrig run --workload heapdump --input app.hprof -Xlog:gc:file=gc.log\n" +
 			"  gcrig run --collector g1 --workload trees --sim 32",
 		Args: cobra.NoArgs,
 	}
@@ -36,6 +38,10 @@ func runCommand(known catalogue.Catalogue) *cobra.Command {
 	cmd.Flags().StringVar(&out, "out", "", "the results `folder`, new or empty (default: a new one in results/runs)")
 	cmd.Flags().StringVar(&profileKind, "profile", "", "write a Go profile of this `kind`: "+strings.Join(profileKinds(), ", "))
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		logs, err := flags.jvm.takeLogs(out)
+		if err != nil {
+			return err
+		}
 		config, err := flags.config(known)
 		if err != nil {
 			return err
@@ -69,6 +75,12 @@ func runCommand(known catalogue.Catalogue) *cobra.Command {
 		if err := errors.Join(r.Close(), save(outcome, dir)); err != nil {
 			return err
 		}
+		if err := writeLogs(cmd.OutOrStdout(), logs, outcome.Results); err != nil {
+			return err
+		}
+		for _, fact := range plan.Workload.Facts {
+			fmt.Fprintf(cmd.OutOrStdout(), "input %s: %s\n", strings.ReplaceAll(fact.Name, "_", " "), fact.Value)
+		}
 		summarise(cmd.OutOrStdout(), outcome.Results, dir)
 		return statusError(row.Status, outcome.Err)
 	}
@@ -80,7 +92,9 @@ func idleHostCollector(plan run.Plan) (restore func()) {
 	if plan.Verify != run.VerifyOff {
 		return func() {}
 	}
-	percent, limit := debug.SetGCPercent(-1), debug.SetMemoryLimit(256<<20+int64(plan.Heap))
+	var held runtime.MemStats // A workload's input may be large.
+	runtime.ReadMemStats(&held)
+	percent, limit := debug.SetGCPercent(-1), debug.SetMemoryLimit(256<<20+int64(plan.Heap)+int64(held.Sys))
 	return func() {
 		debug.SetGCPercent(percent)
 		debug.SetMemoryLimit(limit)

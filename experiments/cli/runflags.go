@@ -56,6 +56,7 @@ func addRunFlags(cmd *cobra.Command) *runFlags {
 	f, set := &runFlags{cmd: cmd, jvm: addJVMFlags(cmd)}, cmd.Flags()
 	set.StringVar(&f.Collector, "collector", "", "the collector's `name` (default g1)")
 	set.StringVar(&f.Workload, "workload", "", "the workload's `name` (default cache)")
+	set.StringVar(&f.Input, "input", "", "the heap dump `file` of --workload heapdump")
 	set.StringVar(&f.Scale, "scale", "", "tiny, small or standard: the `case` that gives the heap, mutators, size and ops (default small)")
 	set.Var((*sizeFlag)(&f.Heap), "heap", "all object memory, as -Xmx, such as 192m")
 	set.IntVar(&f.Mutators, "mutators", 0, "the number of mutator threads")

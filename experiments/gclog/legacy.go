@@ -174,7 +174,7 @@ func parseLegacyTitle(heading string) title {
 		switch t = parseTitle("Young " + notes); {
 		case hasPrefix(text, "GC pause"):
 			t.collector = g1
-		case t.cause == "cms-initial-mark":
+		case t.cause == causeInitialMark:
 			t.kind, t.collector = kindInitialMark, cms
 		case t.cause == causeFinalRemark:
 			t.kind, t.collector = kindRemark, cms

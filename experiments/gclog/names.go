@@ -53,6 +53,7 @@ const (
 	causeEvacuationFailure = "evacuation-failure"
 	causePromotionFailed   = "promotion-failed"
 	causeModeFailure       = "concurrent-mode-failure"
+	causeInitialMark       = "cms-initial-mark"
 	causeFinalRemark       = "cms-final-remark"
 )
 

@@ -103,8 +103,13 @@ func (p *parser) unifiedPause(gcID int, text []byte, at stamp) {
 	}
 	change, _ := findHeapChange(sizes[min(end, len(sizes)):])
 	pause := results.Pause{GCID: gcID, Kind: t.kind, Cause: t.cause, Duration: duration, BeforeBytes: change.before, AfterBytes: change.after}
-	if p.unified.exhaustedID == results.Known(gcID) {
+	switch { // These causes are not in the heading.
+	case p.unified.exhaustedID == results.Known(gcID):
 		pause.Cause = causeEvacuationFailure
+	case t.kind == kindInitialMark:
+		pause.Cause, t.collector = causeInitialMark, cms
+	case t.kind == kindRemark && p.jvm.run.Collector == cms:
+		pause.Cause = causeFinalRemark
 	}
 	p.absorbNested(&pause)
 	p.addPause(pause, at)

@@ -46,7 +46,7 @@ func TestWording(t *testing.T) {
 func TestImportGivesThePausesBack(t *testing.T) {
 	for _, set := range []*results.Set{
 		runOf(serial, "young/allocation-failure", "full/promotion-failed", "full/metadata-gc-threshold"),
-		runOf(cms, "initial-mark/", "remark/", "full/concurrent-mode-failure"),
+		runOf(cms, "initial-mark/cms-initial-mark", "remark/cms-final-remark", "full/concurrent-mode-failure"),
 		runOf(g1, "young/g1-evacuation-pause", "mixed/evacuation-failure", "remark/", "cleanup/", "full/evacuation-failure"),
 		runOf(zgc, "mark-start/warmup", "mark-end/warmup", "relocate-start/warmup"),
 		runOf("immix", "full/allocation-failure", "defragment/"),

@@ -11,31 +11,31 @@ import (
 // Profile describes the part of a heap that its roots reach. It holds no string
 // or value from the dump.
 type Profile struct {
-	Objects    int   `json:"objects"`
-	Bytes      int64 `json:"bytes"`
-	References int   `json:"references"` // that are not null
-	Roots      int   `json:"roots"`
+	Objects    int
+	Bytes      int64
+	References int // that are not null
+	Roots      int
 	// Unreachable counts the dump's other objects: garbage, and what only the JVM's own tables hold.
-	Unreachable int `json:"unreachable_objects"`
+	Unreachable int
 	// Depth is the number of objects on the longest of the shortest paths from a root.
-	Depth   int       `json:"depth"`
-	Sizes   []Bucket  `json:"size_bytes"`
-	FanOut  []Bucket  `json:"fan_out"`
-	Tracing []Speedup `json:"tracing"`
+	Depth   int
+	Sizes   []Bucket
+	FanOut  []Bucket
+	Tracing []Speedup
 }
 
 // Bucket counts the objects whose measure is at most UpTo, and above the previous bucket's.
 type Bucket struct {
-	UpTo    int64 `json:"up_to"`
-	Objects int   `json:"objects"`
+	UpTo    int64
+	Objects int
 }
 
 // Speedup is how much faster than one worker an idealised trace runs, in which
 // each worker takes one object from a shared queue at every step.
 // It depends on the heap's shape alone: a list gives 1 for any number of workers.
 type Speedup struct {
-	Workers int     `json:"workers"`
-	Speedup float64 `json:"speedup"`
+	Workers int
+	Speedup float64
 }
 
 // idealTrace counts the steps of an idealised trace. The queue's order is the

@@ -38,6 +38,7 @@ const (
 type Config struct {
 	Collector string // g1.
 	Workload  string // cache.
+	Input     string // The file of a workload that is made from one.
 	Scale     string // tiny, small or standard. It gives the defaults of the next four.
 	Heap      region.Bytes
 	Mutators  int
@@ -83,6 +84,9 @@ func (c Config) Resolve(known catalogue.Catalogue) (p Plan, err error) {
 	if p.Fault, err = catalogue.Fault(p.Collector, c.Fault); err != nil {
 		return p, err
 	}
+	if err := c.openInput(&p.Workload); err != nil {
+		return p, err
+	}
 	scale, err := c.scale(p.Workload)
 	if err != nil {
 		return p, err
@@ -122,6 +126,18 @@ func (c Config) collector(known catalogue.Catalogue) (collector.Spec, error) {
 		return restless.Spec, nil
 	}
 	return collector.Spec{}, fmt.Errorf("no way to verify called %q: use %s or %s", c.Verify, VerifyPauses, VerifyMoving)
+}
+
+func (c Config) openInput(spec *workload.Spec) error {
+	switch {
+	case spec.Open != nil && c.Input != "":
+		return spec.Open(spec, c.Input)
+	case spec.Open != nil:
+		return fmt.Errorf("the workload %s needs --input FILE", spec.Name)
+	case c.Input != "":
+		return fmt.Errorf("--input would do nothing with %s: it is for --workload heapdump", spec.Name)
+	}
+	return nil
 }
 
 func (c Config) scale(spec workload.Spec) (workload.Case, error) {

@@ -58,6 +58,9 @@ func (r *Run) results(status results.Status) *results.Set {
 			delete(row.Options, name)
 		}
 	}
+	for _, fact := range r.Workload.Facts {
+		row.Parameters["input."+fact.Name] = fact.Value
+	}
 	if r.Costs != nil {
 		for op, cost := range r.Costs {
 			row.Parameters["cost."+sched.Op(op).String()] = strconv.FormatInt(int64(cost), 10)

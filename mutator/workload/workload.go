@@ -38,7 +38,14 @@ type Spec struct {
 	Options               option.List
 	// New checks the parameters and reads the options, before the clock starts.
 	New func(w *mutator.World, p Params) (Program, error)
+	// Open is for a workload that is made from a file. It reads the file, and fills
+	// in a copy of the Spec: the cases, New and Facts.
+	Open  func(spec *Spec, path string) error
+	Facts []Fact
 }
+
+// Fact describes a workload's input. It is recorded among the run's parameters.
+type Fact struct{ Name, Value string }
 
 // Program is a workload that is ready to run.
 type Program struct {
