@@ -13,6 +13,9 @@ type Exploration struct {
 	Depth    int
 	Steps    int // About how many steps the run takes.
 	MaxSteps int // More than this is a livelock.
+	// PointOdds, if not zero, also demotes a thread at one in this many named points,
+	// where races are known to lie. The bound holds for runs without it.
+	PointOdds int
 }
 
 // longestTurn is the most steps that a thread takes before it is demoted anyway,
@@ -44,7 +47,7 @@ func newExplorer(config Exploration, rng *rand.Rand) *explorer {
 func (m *Machine) Steps() int { return m.sim.explorer.steps }
 
 // step reports whether t must give way.
-func (e *explorer) step(t *thread) bool {
+func (e *explorer) step(t *thread, named bool) bool {
 	e.steps++
 	e.turn++
 	last := len(e.changes) - 1
@@ -52,7 +55,7 @@ func (e *explorer) step(t *thread) bool {
 	if due {
 		e.changes = e.changes[:last]
 	}
-	if due || e.turn > longestTurn {
+	if due || e.turn > longestTurn || named && e.PointOdds > 0 && e.rng.IntN(e.PointOdds) == 0 {
 		e.lowest--
 		t.priority, e.turn, e.demoted = e.lowest, 0, true
 	}

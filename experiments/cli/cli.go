@@ -43,6 +43,7 @@ func Main(known catalogue.Catalogue, args []string) int {
 	}
 	root.AddCommand(runCommand(known))
 	root.AddCommand(listCommand(known))
+	root.AddCommand(stressCommand(known))
 	root.AddCommand(reportCommand())
 	root.AddCommand(importCommand())
 	root.SetArgs(args)

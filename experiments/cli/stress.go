@@ -1,0 +1,120 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"runtime/debug"
+	"slices"
+	"strings"
+	"text/tabwriter"
+	"time"
+
+	"github.com/schollz/progressbar/v3"
+	"github.com/spf13/cobra"
+
+	"github.com/gcrig/gcrig/experiments/catalogue"
+	"github.com/gcrig/gcrig/experiments/run"
+	"github.com/gcrig/gcrig/experiments/stress"
+)
+
+func stressCommand(known catalogue.Catalogue) *cobra.Command {
+	var named run.Config
+	var config stress.Config
+	cmd := &cobra.Command{
+		Use:   "stress --collector NAME [flags] [-XX:Name=value ...]",
+		Short: "Look for bugs in a collector with random programs and interleavings",
+		Example: "  gcrig stress --collector g1\n" +
+			"  gcrig stress --collector cms --fault no-mod-union",
+		Args: cobra.NoArgs,
+	}
+	jvm, flags := addJVMFlags(cmd), cmd.Flags()
+	flags.StringVar(&named.Collector, "collector", "", "the collector's `name`")
+	flags.StringVar(&named.Fault, "fault", "", "put back the known bug of this `name`")
+	flags.IntVar(&config.Seeds, "seeds", 10_000, "how many programs to try")
+	flags.Uint64Var(&config.FirstSeed, "first-seed", 1, "the seed of the first")
+	flags.BoolVar(&config.Real, "real", false, "use real threads, on which a failure may not repeat")
+	flags.IntVar(&config.Jobs, "jobs", 0, "how many to run at once (default: one a core)")
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		if err := named.ApplyJVMFlags(known, *jvm); err != nil {
+			return err
+		}
+		switch {
+		case named.Collector == "":
+			return errors.New("name a collector with --collector: gcrig list collectors shows them")
+		case named.Heap != 0:
+			return errors.New("stress picks its own tiny heaps: leave out the heap's size")
+		case config.Seeds < 1:
+			return fmt.Errorf("--seeds cannot be %d: use 1 or more", config.Seeds)
+		case config.Jobs < 0 || config.Jobs > 1024:
+			return fmt.Errorf("--jobs cannot be %d: use 1 to 1024", config.Jobs)
+		}
+		plan, err := named.Resolve(known)
+		if err != nil {
+			return err
+		}
+		config.Collector, config.Fault, config.Options = plan.Collector, plan.Fault, plan.Options
+		return explore(cmd, config)
+	}
+	return cmd
+}
+
+func explore(cmd *cobra.Command, config stress.Config) error {
+	defer debug.SetGCPercent(debug.SetGCPercent(400)) // Each seed leaves only garbage.
+	bar := progressbar.NewOptions(config.Seeds, progressbar.OptionSetWriter(os.Stderr), progressbar.OptionSetVisibility(onTerminal()),
+		progressbar.OptionShowCount(), progressbar.OptionThrottle(progressPeriod), progressbar.OptionClearOnFinish())
+	config.Progress = func() { _ = bar.Add(1) }
+	start := time.Now()
+	report, err := stress.Run(cmd.Context(), config)
+	if err = errors.Join(err, bar.Finish()); err != nil {
+		return err
+	}
+	out := cmd.OutOrStdout()
+	if report.Failure != nil {
+		tell(out, config, report)
+		return exitError{fmt.Errorf("%s failed at seed %d", config.Collector.Name, report.Failure.Seed), exitCheckFailed}
+	}
+
+	elapsed := time.Since(start).Seconds()
+	fmt.Fprintf(out, "%s: %s, no failure, in %.1f s (%.0f a second)\n", config.Collector.Name, counted(report.Seeds, "seed"), elapsed, float64(report.Seeds)/elapsed)
+	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
+	for _, path := range config.Collector.Paths {
+		fmt.Fprintf(table, "  %s\treached by %d\n", path, report.Reached[path])
+	}
+	if err := table.Flush(); err != nil {
+		return err
+	}
+	if missed := report.Missed(config.Collector); len(missed) > 0 {
+		fmt.Fprintf(out, "Not reached: %s\n", strings.Join(missed, ", "))
+	}
+	if cmd.Context().Err() != nil {
+		return exitError{errors.New("interrupted"), exitInterrupted}
+	}
+	return nil
+}
+
+func jvmForm(options map[string]string) (flags string) {
+	for _, name := range slices.Sorted(maps.Keys(options)) {
+		flags += fmt.Sprintf(" -XX:%s=%s", name, options[name])
+	}
+	return flags
+}
+
+func tell(out io.Writer, config stress.Config, report stress.Report) {
+	f := report.Failure
+	fmt.Fprintf(out, "%s fails at seed %d. The program had %d operations, shrunk to %d operations.\n\n", config.Collector.Name, f.Seed, f.Generated, f.Ops)
+	for _, line := range f.Story {
+		fmt.Fprintln(out, " ", line)
+	}
+	fmt.Fprintf(out, "\n%v\n\nIts set-up: -Xmx%v%s\n", f.Err, f.Heap, jvmForm(f.Options))
+	replay := "gcrig stress --collector " + config.Collector.Name
+	if config.Fault != nil {
+		replay += " --fault " + config.Fault.Name
+	}
+	if config.Real {
+		replay += " --real"
+	}
+	fmt.Fprintf(out, "Replay: %s --first-seed %d --seeds 1%s\n", replay, f.Seed, jvmForm(config.Options))
+}
