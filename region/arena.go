@@ -26,6 +26,7 @@ type Arena struct {
 	Span
 	mappings [][]byte
 	metadata Bytes
+	lazy     bool // Its memory is left untouched.
 }
 
 // CheckHeap returns an error unless an arena can have the size.
@@ -37,18 +38,23 @@ func CheckHeap(size Bytes) error {
 }
 
 // NewArena maps a heap of the given size, rounded down to whole cards of 512 bytes.
-func NewArena(size Bytes) (*Arena, error) {
+func NewArena(size Bytes) (*Arena, error) { return newArena(size, false) }
+
+// NewLazyArena is NewArena for trying out settings: it touches no memory, so it is quick at any size.
+func NewLazyArena(size Bytes) (*Arena, error) { return newArena(size, true) }
+
+func newArena(size Bytes, lazy bool) (*Arena, error) {
 	if err := CheckHeap(size); err != nil {
 		return nil, err
 	}
-	if size > 16*MiB { // Any machine backs less, and asking takes longer than a tiny run.
+	if size > 16*MiB && !lazy { // Any machine backs less, and asking takes longer than a tiny run.
 		const tables = 8 // Side tables take up to an eighth as much again.
 		if room := availableMemory(); size+size/tables > room {
 			return nil, fmt.Errorf("this machine cannot back a heap of %v: with its side tables, at most %v fits",
 				size, room/(tables+1)*tables/MiB*MiB)
 		}
 	}
-	a := &Arena{Span: Origin.Extent((size &^ 511).Words())}
+	a := &Arena{Span: Origin.Extent((size &^ 511).Words()), lazy: lazy}
 	guard := PageWords.Bytes()
 	heap, err := a.mapTouched(guard, size+SmallWords.Bytes())
 	if err != nil {
@@ -75,7 +81,7 @@ func (a *Arena) mapTouched(before, size Bytes) (unsafe.Pointer, error) {
 	if align == hugePage {
 		preferHugePages(used)
 	}
-	for i := 0; i < len(used); i += os.Getpagesize() {
+	for i := 0; i < len(used) && !a.lazy; i += os.Getpagesize() {
 		used[i] = 0
 	}
 	return unsafe.Pointer(&used[0]), nil

@@ -6,8 +6,6 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"runtime"
-	"runtime/debug"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -63,7 +61,7 @@ func runCommand(known catalogue.Catalogue) *cobra.Command {
 			return errors.Join(err, r.Close())
 		}
 
-		restoreHost := idleHostCollector(plan)
+		restoreHost := plan.IdleHostCollector()
 		stopProfile, stopProgress := startProfile(dir), showProgress(r)
 		outcome := r.Execute(cmd.Context())
 		stopProgress()
@@ -71,7 +69,7 @@ func runCommand(known catalogue.Catalogue) *cobra.Command {
 		restoreHost()
 
 		row := &outcome.Results.Runs[0]
-		row.Profile, row.PeakRSSBytes, outcome.Results.Manifest.Command = profileKind, peakRSS(), os.Args
+		row.Profile, row.PeakRSSBytes, outcome.Results.Manifest.Command = profileKind, run.PeakRSS(), os.Args
 		if err := errors.Join(r.Close(), save(outcome, dir)); err != nil {
 			return err
 		}
@@ -85,20 +83,6 @@ func runCommand(known catalogue.Catalogue) *cobra.Command {
 		return statusError(row.Status, outcome.Err)
 	}
 	return cmd
-}
-
-// idleHostCollector keeps Go's own collector out of a timed run, in which little is allocated on Go's heap.
-func idleHostCollector(plan run.Plan) (restore func()) {
-	if plan.Verify != run.VerifyOff {
-		return func() {}
-	}
-	var held runtime.MemStats // A workload's input may be large.
-	runtime.ReadMemStats(&held)
-	percent, limit := debug.SetGCPercent(-1), debug.SetMemoryLimit(256<<20+int64(plan.Heap)+int64(held.Sys))
-	return func() {
-		debug.SetGCPercent(percent)
-		debug.SetMemoryLimit(limit)
-	}
 }
 
 func save(outcome run.Outcome, dir string) error {

@@ -54,12 +54,23 @@ func Once(ctx context.Context, known catalogue.Catalogue, config Config) (Outcom
 }
 
 // New maps and touches the heap, and makes the collector and the workload.
-func New(plan Plan) (*Run, error) {
+func New(plan Plan) (*Run, error) { return newRun(plan, region.NewArena) }
+
+// Check returns what New would refuse on a machine with enough memory.
+func (p Plan) Check() error {
+	r, err := newRun(p, region.NewLazyArena)
+	if err != nil {
+		return err
+	}
+	return r.Close()
+}
+
+func newRun(plan Plan, newArena func(region.Bytes) (*region.Arena, error)) (*Run, error) {
 	options, err := option.NewSet(plan.accepted(), plan.Options)
 	if err != nil {
 		return nil, err
 	}
-	arena, err := region.NewArena(plan.Heap)
+	arena, err := newArena(plan.Heap)
 	if err != nil {
 		return nil, err
 	}

@@ -1,20 +1,14 @@
-//go:build unix
-
-package cli
+package run
 
 import (
-	"runtime"
-
 	"golang.org/x/sys/unix"
 
 	"github.com/gcrig/gcrig/experiments/results"
 )
 
-func peakRSS() results.Opt[int64] {
+// PeakRSS returns the most memory that the process has held.
+func PeakRSS() results.Opt[int64] {
 	var usage unix.Rusage
 	err := unix.Getrusage(unix.RUSAGE_SELF, &usage)
-	if runtime.GOOS != "darwin" {
-		usage.Maxrss *= 1024
-	}
 	return results.KnownIf(usage.Maxrss, err == nil)
 }
