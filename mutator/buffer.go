@@ -103,12 +103,22 @@ func (m *Mutator) AllocateFrom(source region.Source, req Request) Ref {
 		}
 		return Nil
 	}
+	r := m.Refill(source, req, min(req.Words+b.size, p.most))
+	if r != Nil {
+		b.wasteLimit = b.size / p.wasteFraction
+	}
+	return r
+}
+
+// Refill gives up m's buffer, claims a new one of at most most words, and serves req
+// from it. It returns Nil if source has no room. It is for a collector that sizes buffers itself.
+func (m *Mutator) Refill(source region.Source, req Request, most region.Words) Ref {
 	m.RetireBuffer()
-	claim := source.Claim(req.Words, min(req.Words+b.size, p.most))
+	b, claim := &m.buffer, source.Claim(req.Words, most)
 	if claim.Empty() {
 		return Nil
 	}
-	b.Span, b.source, b.wasteLimit = claim, source, b.size/p.wasteFraction
+	b.Span, b.source = claim, source
 	m.top, b.counted = claim.Start, claim.Start
 	return m.carve(req)
 }

@@ -14,9 +14,10 @@ var (
 )
 
 // AllocatorOptions returns the options of NewAllocator and of mutators' buffers.
-func AllocatorOptions() option.List {
-	return append(mutator.BufferOptions(), useOverheadLimit.Info, heapFreeLimit.Info)
-}
+func AllocatorOptions() option.List { return append(mutator.BufferOptions(), OverheadOptions()...) }
+
+// OverheadOptions returns the options of NewAllocator alone.
+func OverheadOptions() option.List { return option.List{useOverheadLimit.Info, heapFreeLimit.Info} }
 
 // futileLimit is how many futile full collections in a row count as out of memory.
 const futileLimit = 5
