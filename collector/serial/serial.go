@@ -15,6 +15,7 @@ import (
 
 	"github.com/gcrig/gcrig/collector"
 	"github.com/gcrig/gcrig/collector/kit"
+	"github.com/gcrig/gcrig/collector/kit/compact"
 	"github.com/gcrig/gcrig/collector/kit/evacuate"
 	"github.com/gcrig/gcrig/collector/kit/generation"
 	"github.com/gcrig/gcrig/collector/kit/mark"
@@ -29,11 +30,11 @@ var Spec = collector.Spec{
 	Name:    "serial",
 	Summary: "copying young generation over a mark-compact old one, on one thread",
 	Flag:    "UseSerialGC",
-	Options: slices.Concat(generation.Options(), generation.TenuredOptions()),
-	Faults:  []*mutator.Fault{kit.NoCardMark, evacuate.NoPromotionCard, mutator.RawCopy},
+	Options: slices.Concat(generation.Options(), compact.AllowanceOptions()),
+	Faults:  []*mutator.Fault{kit.NoCardMark, evacuate.NoPromotionCard, mutator.RawCopy, compact.StaleRoots},
 	New:     newHeap,
 	Stress:  generation.Stress,
-	Paths:   []string{"young", "full", "promotion-failed", "last-ditch-collection", "dead-wood-bytes", "references", mark.Overflows},
+	Paths:   []string{"young", "full", "promotion-failed", "last-ditch-collection", compact.DeadWood, "references", mark.Overflows},
 }
 
 func newHeap(w *mutator.World) (mutator.Collector, error) {
@@ -42,10 +43,12 @@ func newHeap(w *mutator.World) (mutator.Collector, error) {
 		return nil, err
 	}
 	offsets, alone := remset.NewOffsets(w.Arena), kit.Alone(w)
+	// With one worker, a buffer is all that is free.
+	old := generation.NewTenured(w, layout.Old, offsets, layout.Old.Words())
+	old.Allowance = compact.NewAllowance(w.Options, layout.Old.Words())
 	return generation.New(w, generation.Config{
 		Layout: layout, Offsets: offsets, Marks: region.NewBitmap(w.Arena),
-		// With one worker, a buffer is all that is free.
-		Old: generation.NewTenured(w, layout.Old, offsets, layout.Old.Words()), SurvivorPLAB: layout.Survivors[0].Words(),
+		Old: old, SurvivorPLAB: layout.Survivors[0].Words(),
 		YoungGang: alone, FullGang: alone,
 		MaxTenuring:     predict.MaxTenuringThreshold.In(w.Options),
 		PromotionWeight: 10,

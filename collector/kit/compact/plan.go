@@ -5,29 +5,36 @@ import (
 	"github.com/gcrig/gcrig/sched"
 )
 
-const blockWords = region.BitmapWords
+const (
+	blockWords = region.BitmapWords
+	// pieceWords is the usual size of a piece: 128 KiB, which is still cached when it moves.
+	pieceWords = 16 << 10
+	// leastPieces is into how many a heap is cut if it is too small for that size.
+	leastPieces = 64
+)
 
 // plan decides where everything goes, from the bitmap alone, and returns the new tops.
 func (c *Compactor) plan(spaces []Space) []region.Ref {
-	c.moves, c.still = c.moves[:0], c.world.Arena.End
+	c.pieces, c.still = c.pieces[:0], c.world.Arena.End
 	tops := make([]region.Ref, len(spaces))
 	for i, s := range spaces {
 		tops[i] = s.Start
 	}
 	target := 0
-	for i, s := range spaces {
+	for i := range spaces {
+		s := &spaces[i]
 		rest := region.Span{Start: s.Start, End: s.Top}
-		c.world.Machine.Work(sched.TableWord, int(3*rest.Words()/blockWords))
+		c.world.Machine.Work(sched.TableWord, int(2*rest.Words()/blockWords))
 		if s.Pinned {
-			tops[i] = c.assign(rest, s.Start)
+			tops[i] = c.assign(s, rest, s.Start)
 			continue
 		}
 		for !rest.Empty() {
 			for spaces[target].Pinned {
 				target++
 			}
-			part := c.fitting(rest, region.Words(spaces[target].End-tops[target]))
-			tops[target] = c.assign(part, tops[target])
+			part := c.fitting(s, rest, region.Words(spaces[target].End-tops[target]))
+			tops[target] = c.assign(s, part, tops[target])
 			if rest.Start = part.End; !rest.Empty() {
 				target++
 			}
@@ -36,42 +43,60 @@ func (c *Compactor) plan(spaces []Space) []region.Ref {
 	return tops
 }
 
-// assign sends the marked objects of s to consecutive places, and returns where they end.
-func (c *Compactor) assign(s region.Span, to region.Ref) region.Ref {
-	first := c.Bits.NextSet(s)
-	if first == s.End {
-		return to
-	}
-	c.moves = append(c.moves, move{s, to})
-	if first != to {
-		c.still = min(c.still, first)
-	} else if gap := c.Bits.NextClear(region.Span{Start: first, End: s.End}); gap < s.End {
-		c.still = min(c.still, gap)
-	}
-	for !s.Empty() {
-		var block region.Span
-		block, s = s.Cut(blockWords - region.Words(s.Start%blockWords))
-		c.bases[block.Start/blockWords] = to - region.Ref(c.Bits.Before(block.Start))
-		to = to.Plus(c.Bits.Count(block))
+// assign sends the marked objects of s, a part of space, to consecutive places, and returns where they end.
+func (c *Compactor) assign(space *Space, s region.Span, to region.Ref) region.Ref {
+	for s.Start = c.Bits.NextSet(s); !s.Empty(); s.Start = c.Bits.NextSet(s) {
+		from := region.Span{Start: s.Start, End: c.pieceEnd(space, s)}
+		end := c.Bits.Pack(from, to, c.bases)
+		if from.Start != to {
+			c.still = min(c.still, from.Start)
+		} else if gap := c.Bits.NextClear(from); gap < end {
+			c.still = min(c.still, gap)
+		}
+		c.pieces = append(c.pieces, piece{from: from, to: region.Span{Start: to, End: end}})
+		s.Start, to = from.End, end
 	}
 	return to
 }
 
+// pieceEnd returns a place inside no object at which to end the first piece of s.
+// The bitmap does not part objects that touch, so it looks for a gap or asks the space.
+func (c *Compactor) pieceEnd(space *Space, s region.Span) region.Ref {
+	size := min(pieceWords, c.world.Arena.Words()/leastPieces)
+	for _, rest := s.Cut(size); !rest.Empty(); {
+		if end := space.boundary(rest.Start); end > s.Start {
+			return end
+		}
+		var window region.Span
+		window, rest = rest.Cut(size)
+		if gap := c.Bits.NextClear(window); gap < window.End {
+			return gap
+		}
+	}
+	return s.End
+}
+
 // fitting returns the longest start of s whose marked objects fit in room. The
 // objects that start in one block share a table entry, so it does not part them.
-func (c *Compactor) fitting(s region.Span, room region.Words) region.Span {
-	if s.Words() <= room || c.Bits.Count(s) <= room {
+func (c *Compactor) fitting(space *Space, s region.Span, room region.Words) region.Span {
+	if s.Words() <= room {
 		return s
 	}
-	// The bitmap does not part objects that touch. So find the last block before the
-	// room runs out that no object runs into, and walk from there.
+	// Find the block in which the room runs out, and the last before it that no object runs into.
 	from, roomThere := s.Start, room
 	block, rest := s.Cut(blockWords - region.Words(s.Start%blockWords))
 	for live := c.Bits.Count(block); live <= room; live = c.Bits.Count(block) {
+		if rest.Empty() {
+			return s
+		}
 		if room -= live; !c.Bits.Get(block.End - 1) {
 			from, roomThere = block.End, room
 		}
 		block, rest = rest.Cut(blockWords)
+	}
+	// The first object that does not fit may start in an earlier block, whose start the walk must pass.
+	if nearer := space.boundary(space.boundary(block.Start)); nearer > from {
+		from, roomThere = nearer, roomThere-c.Bits.Count(region.Span{Start: from, End: nearer})
 	}
 	for r, cut := from, from; ; {
 		if r = c.Bits.NextSet(region.Span{Start: r, End: s.End}); r/blockWords != cut/blockWords {

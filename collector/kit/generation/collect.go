@@ -1,6 +1,8 @@
 package generation
 
 import (
+	"sync/atomic"
+
 	"go.uber.org/zap"
 
 	"github.com/gcrig/gcrig/collector/kit/compact"
@@ -24,12 +26,28 @@ func (h *Heap) Minor(cause mutator.Cause) {
 			zap.Int64("old_free_bytes", int64(h.Old.Free().Bytes())), zap.Float64("padded_promotion_bytes", 8*h.Promotion.Padded()))
 		h.Promotion.Add(0)
 		h.Full(cause)
-	} else if !h.scavenge(cause) {
+	} else if !h.Scavenge(cause) {
 		h.Full(mutator.PromotionFailed)
 	}
 }
 
-func (h *Heap) scavenge(cause mutator.Cause) (ok bool) {
+// toSpace is the survivor space that is being filled.
+type toSpace struct {
+	*region.Bump
+	overflowed atomic.Bool
+}
+
+func (t *toSpace) Claim(least, most region.Words) region.Span {
+	claim := t.Bump.Claim(least, most)
+	if claim.Empty() {
+		t.overflowed.Store(true)
+	}
+	return claim
+}
+
+// Scavenge collects the young generation, whose to-space must be empty. If it
+// reports that promotion failed, a full collection must follow in the same pause.
+func (h *Heap) Scavenge(cause mutator.Cause) (ok bool) {
 	w, e := h.world, h.evacuator
 	w.Collection(mutator.Young, cause, func(c *mutator.Collection) {
 		if h.BeforeYoung != nil {
@@ -37,7 +55,7 @@ func (h *Heap) scavenge(cause mutator.Cause) (ok bool) {
 		}
 		h.flag(h.Young(), evacuate.Young|evacuate.Condemned)
 		h.flag(h.To.Span, evacuate.Young)
-		h.survivor.Source = h.To
+		h.toSpace = toSpace{Bump: h.To}
 		h.stripes = h.Old.Walkable().AppendPieces(h.stripes[:0], evacuate.StripeWords)
 
 		e.Begin(h.threshold)
@@ -56,11 +74,14 @@ func (h *Heap) scavenge(cause mutator.Cause) (ok bool) {
 		}
 		h.Eden.forgetSamples()
 		h.Promotion.Add(float64(result.Promoted))
-		h.threshold = h.tenuring.Threshold(&result.Ages, h.From.Words())
+		w.Count(PromotedBytes, int64(result.Promoted.Bytes()))
+		overflowed := h.toSpace.overflowed.Load()
+		if overflowed {
+			w.Count(SurvivorOverflows, 1)
+		}
+		h.threshold = h.Policy.Scavenged(c, result, overflowed)
 		c.Tenuring, ok = h.threshold, true
 		w.ResizeBuffers(h.Eden.Words())
-		w.Log.Info("tenuring threshold set by the survivors' ages", zap.Int("gc_id", c.GC), zap.Int("threshold", h.threshold),
-			zap.Int64("survivor_bytes", int64(result.Ages.Total().Bytes())), zap.Int64("promoted_bytes", int64(result.Promoted.Bytes())))
 		if h.AfterYoung != nil {
 			h.AfterYoung()
 		}
@@ -83,9 +104,10 @@ func (h *Heap) Full(cause mutator.Cause) {
 		}
 		old, lastDitch := h.Old.Walkable(), cause == mutator.LastDitch
 		h.compactor.Mark(lastDitch)
-		if allowance := h.Old.DeadWood(); allowance > 0 && !lastDitch {
-			h.world.Count("dead-wood-bytes", int64(h.compactor.LeaveDeadWood(old, allowance).Bytes()))
+		if allowance := h.Policy.DeadWood(c, h.Marks, old); allowance > 0 && !lastDitch {
+			h.compactor.LeaveDeadWood(old, allowance)
 		}
+		h.world.Count(TenuredGarbage, int64((h.Layout.Old.Words() - h.Old.Free() - h.Marks.Count(old)).Bytes()))
 
 		if h.To.Start < h.From.Start {
 			h.From, h.To = h.To, h.From
@@ -95,6 +117,10 @@ func (h *Heap) Full(cause mutator.Cause) {
 		for _, s := range young {
 			spaces = append(spaces, compact.Space{Span: s.Span, Top: s.Top()})
 		}
+		if h.FullGang.Size() > 1 {
+			spaces[0].Boundary = func(r region.Ref) region.Ref { return h.Offsets[r/remset.CardWords] }
+		}
+		spaces[1].Boundary = h.Eden.boundary
 		h.compactor.Slide(spaces)
 		h.Old.Compacted(spaces[0].Top)
 		for i, s := range young {

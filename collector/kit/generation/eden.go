@@ -21,11 +21,23 @@ func newEden(s region.Span) *Eden { return &Eden{Bump: region.NewBump(s)} }
 func (e *Eden) Claim(least, most region.Words) region.Span {
 	claim := e.Bump.Claim(least, most)
 	if !claim.Empty() {
-		if start := &e.starts[uint64(claim.Start-e.Start)*samples/uint64(e.Words())]; start.Load() == 0 {
+		if start := &e.starts[e.sample(claim.Start)]; start.Load() == 0 {
 			start.Store(uint32(claim.Start))
 		}
 	}
 	return claim
+}
+
+func (e *Eden) sample(r region.Ref) int { return int(uint64(r-e.Start) * samples / uint64(e.Words())) }
+
+// boundary returns the last known start of an object at or below r.
+func (e *Eden) boundary(r region.Ref) region.Ref {
+	for i := e.sample(r); i >= 0; i-- {
+		if start := region.Ref(e.starts[i].Load()); start != region.Nil && start <= r {
+			return start
+		}
+	}
+	return e.Start
 }
 
 func (e *Eden) forgetSamples() { e.starts = [samples]atomic.Uint32{} }

@@ -4,8 +4,6 @@
 package generation
 
 import (
-	"slices"
-
 	"github.com/gcrig/gcrig/collector/kit"
 	"github.com/gcrig/gcrig/collector/kit/compact"
 	"github.com/gcrig/gcrig/collector/kit/evacuate"
@@ -19,15 +17,28 @@ import (
 )
 
 var (
-	pretenureSize   = option.Size("PretenureSizeThreshold", 0, 0, region.MaxHeap, "Objects of this size that miss their buffer go straight to old; 0 is off")
-	promotedPadding = option.Int("PromotedPadding", 3, 0, 100, "Deviations added to the average promotion in the promotion guarantee")
+	pretenureSize    = option.Size("PretenureSizeThreshold", 0, 0, region.MaxHeap, "Objects of this size that miss their buffer go straight to old; 0 is off")
+	promotedPadding  = option.Int("PromotedPadding", 3, 0, 100, "Deviations added to the average promotion in the promotion guarantee")
+	adaptiveTenuring = option.Bool("AdaptiveTenuring", true, "Lower the tenuring threshold when survivors pass their target; if not, it stays at MaxTenuringThreshold")
 )
 
-// Options returns the options of a Heap.
+// Options returns the options of a Heap that has no Policy.
 func Options() option.List {
-	return slices.Concat(kit.AllocatorOptions(), predict.YoungOptions(),
-		option.List{newRatio.Info, pretenureSize.Info, promotedPadding.Info, mark.StackSize.Info})
+	return append(PolicyOptions(), predict.TargetSurvivorRatio.Info, adaptiveTenuring.Info, pretenureSize.Info)
 }
+
+// PolicyOptions returns the options of a Heap that has one.
+func PolicyOptions() option.List {
+	return append(kit.AllocatorOptions(), predict.NewSize.Info, predict.MaxNewSize.Info, NewRatio.Info,
+		predict.SurvivorRatio.Info, predict.MaxTenuringThreshold.Info, promotedPadding.Info, mark.StackSize.Info)
+}
+
+// The counters of a Heap.
+const (
+	PromotedBytes     = "promoted-bytes"        // By young collections.
+	TenuredGarbage    = "tenured-garbage-bytes" // That full collections freed in old.
+	SurvivorOverflows = "survivor-overflow"     // Young collections that promoted for lack of survivor space.
+)
 
 // CardsInvariant is what the write barrier and the evacuator keep between them.
 const CardsInvariant = "cards cover old-to-young references"
@@ -46,6 +57,16 @@ type Old interface {
 	Compacted(top region.Ref)
 }
 
+// Policy replaces the rules that Serial and CMS share: tenuring by the survivors' ages,
+// pretenuring, and the old space's fixed allowance of dead wood.
+type Policy interface {
+	// Scavenged ends each young collection that succeeds, and returns the next tenuring
+	// threshold. Eden and the to-space are empty, and it may move them within the young generation.
+	Scavenged(c *mutator.Collection, result *evacuate.Result, overflowed bool) int
+	// DeadWood returns how much of used, the old objects, a compaction may leave dead.
+	DeadWood(c *mutator.Collection, marks region.Bitmap, used region.Span) region.Words
+}
+
 // Config says how a collector wants its Heap.
 type Config struct {
 	Layout
@@ -56,7 +77,8 @@ type Config struct {
 	FullGang     *sched.Gang
 	SurvivorPLAB region.Words
 	LeastOld     region.Words // The size to which promoted objects are padded.
-	MaxTenuring  int
+	MaxTenuring  int          // Also the first threshold.
+	Policy       Policy       // Usually nil.
 	// PromotionWeight is the weight in percent of the latest promotion in its average.
 	PromotionWeight int
 	// The hooks, which may be nil, run within the collection.
@@ -72,15 +94,14 @@ type Heap struct {
 	Cards    remset.CardTable
 	// Promotion averages the words that young collections promote.
 	Promotion predict.Padded
+	Allocator *kit.Allocator
 
 	world       *mutator.World
-	allocator   *kit.Allocator
 	evacuator   *evacuate.Evacuator
 	compactor   *compact.Compactor
-	survivor    *evacuate.Buffers
+	toSpace     toSpace
 	stripes     []region.Span
 	watched     region.Span
-	tenuring    predict.Tenuring
 	threshold   int
 	pretenure   region.Words
 	youngFailed bool // Young collections cannot be trusted until after a full one.
@@ -94,17 +115,18 @@ func New(w *mutator.World, config Config) *Heap {
 		Eden: newEden(config.Layout.Eden), From: region.NewBump(config.Survivors[0]), To: region.NewBump(config.Survivors[1]),
 		Cards:     remset.NewCardTable(w.Arena),
 		Promotion: predict.Padded{Weight: config.PromotionWeight, Padding: float64(promotedPadding.In(s)), SkipZeros: true},
-		allocator: kit.NewAllocator(w),
+		Allocator: kit.NewAllocator(w),
 		compactor: compact.New(w, config.FullGang, config.Marks, config.Offsets),
-		survivor:  &evacuate.Buffers{Memory: w.Arena.Memory, Size: config.SurvivorPLAB},
-		tenuring:  predict.Tenuring{Most: config.MaxTenuring, TargetPercent: predict.TargetSurvivorRatio.In(s)},
 		threshold: config.MaxTenuring,
 		watched:   config.Young(),
-		pretenure: pretenureSize.In(s).Words(),
+	}
+	if h.Policy == nil {
+		h.Policy, h.pretenure = newAgeing(h), pretenureSize.In(s).Words()
 	}
 	h.evacuator = evacuate.New(w, config.YoungGang, evacuate.Config{
 		Grid: h.Grid, Flags: make([]evacuate.Flag, h.Grid.Index(h.Young().End)),
-		Cards: h.Cards, Offsets: h.Offsets, Survivor: h.survivor, Old: h.Old, LeastOld: h.LeastOld,
+		Cards: h.Cards, Offsets: h.Offsets, Old: h.Old, LeastOld: h.LeastOld,
+		Survivor: &evacuate.Buffers{Memory: w.Arena.Memory, Source: &h.toSpace, Size: config.SurvivorPLAB},
 	})
 	w.UseBuffers(h.Eden.Words(), h.Eden.Words())
 	w.Check.Require(CardsInvariant, func(e mutator.Edge) bool {
@@ -128,7 +150,7 @@ func (h *Heap) Allocate(m *mutator.Mutator, req mutator.Request) region.Ref {
 		}
 		return r
 	}
-	return h.allocator.Allocate(m, try,
+	return h.Allocator.Allocate(m, try,
 		func() {
 			if forOld {
 				h.Full(mutator.AllocationFailure)

@@ -10,7 +10,8 @@ import (
 	"github.com/gcrig/gcrig/region"
 )
 
-var newRatio = option.Int("NewRatio", 2, 1, 1<<20, "The size of the old generation, in young generations")
+// NewRatio sizes the generations.
+var NewRatio = option.Int("NewRatio", 2, 1, 1<<20, "The size of the old generation, in young generations")
 
 // Layout places the spaces: old, eden and the two survivors, in address order, so
 // that a full collection slides young objects into old.
@@ -23,17 +24,23 @@ type Layout struct {
 // Young returns eden and the survivors.
 func (l Layout) Young() region.Span { return region.Span{Start: l.Eden.Start, End: l.Survivors[1].End} }
 
-// NewLayout divides the arena as HotSpot does. Unless an option says otherwise,
-// the young generation is at most usual.
+// NewLayout divides the arena as HotSpot's Serial and CMS do. Unless an option says
+// otherwise, the young generation is at most usual.
 func NewLayout(w *mutator.World, usual region.Bytes) (Layout, error) {
+	return Divide(w, usual, 64*region.KiB, predict.SurvivorRatio.In(w.Options)+2)
+}
+
+// Divide is NewLayout for spaces that are multiples of align, unless the heap is
+// too small for that, and a young generation as large as so many survivor spaces.
+func Divide(w *mutator.World, usual, align region.Bytes, survivors int) (Layout, error) {
 	s, heap := w.Options, w.Arena.Capacity()
-	align := min(64*region.KiB, max(512, region.Bytes(1)<<(bits.Len64(uint64(heap))-1)/64))
+	align = min(align, max(512, region.Bytes(1)<<(bits.Len64(uint64(heap))-1)/64))
 	heap -= heap % align
 
 	var young region.Bytes
 	if predict.MaxNewSize.Given(s) {
 		young = predict.MaxNewSize.In(s)
-	} else if young = heap / region.Bytes(newRatio.In(s)+1); !newRatio.Given(s) {
+	} else if young = heap / region.Bytes(NewRatio.In(s)+1); !NewRatio.Given(s) {
 		young = min(young, usual)
 	}
 	if least := predict.NewSize.In(s); least > young {
@@ -48,7 +55,7 @@ func NewLayout(w *mutator.World, usual region.Bytes) (Layout, error) {
 	}
 	predict.NewSize.Settle(s, young)
 	predict.MaxNewSize.Settle(s, young)
-	survivor := young / region.Bytes(predict.SurvivorRatio.In(s)+2)
+	survivor := young / region.Bytes(survivors)
 	survivor = max(align, survivor-survivor%align)
 
 	l := Layout{Grid: region.NewGrid(align.Words())}

@@ -1,38 +1,26 @@
 package generation
 
 import (
+	"github.com/gcrig/gcrig/collector/kit/compact"
 	"github.com/gcrig/gcrig/collector/kit/evacuate"
 	"github.com/gcrig/gcrig/mutator"
-	"github.com/gcrig/gcrig/mutator/option"
 	"github.com/gcrig/gcrig/region"
 	"github.com/gcrig/gcrig/remset"
 )
 
-var (
-	deadRatio          = option.Percent("MarkSweepDeadRatio", 5, "The share of old that a compaction may leave as dead wood")
-	alwaysCompactCount = option.Int("MarkSweepAlwaysCompactCount", 4, 1, 1<<30, "Each full collection whose number is a multiple of this leaves none")
-)
-
-// TenuredOptions returns the options of a Tenured space.
-func TenuredOptions() option.List { return option.List{deadRatio.Info, alwaysCompactCount.Info} }
-
 // Tenured is an old generation that is filled by bumping and emptied only by compaction.
 type Tenured struct {
 	evacuate.Buffers
-	space       *region.Bump
-	allowance   region.Words
-	period      int
-	compactions int
+	Allowance compact.Allowance // None, unless it is set.
+	space     *region.Bump
 }
 
 // NewTenured returns an empty space, whose promotion buffers have the given size.
 func NewTenured(w *mutator.World, s region.Span, offsets remset.Offsets, buffer region.Words) *Tenured {
 	space := region.NewBump(s)
 	return &Tenured{
-		Buffers:   evacuate.Buffers{Memory: w.Arena.Memory, Source: space, Size: buffer, Offsets: offsets},
-		space:     space,
-		allowance: region.Words(int64(s.Words()) * int64(deadRatio.In(w.Options)) / 100),
-		period:    alwaysCompactCount.In(w.Options),
+		Buffers: evacuate.Buffers{Memory: w.Arena.Memory, Source: space, Size: buffer, Offsets: offsets},
+		space:   space,
 	}
 }
 
@@ -53,15 +41,7 @@ func (t *Tenured) Walkable() region.Span { return t.space.Used() }
 func (t *Tenured) Free() region.Words { return t.space.Free().Words() }
 
 // DeadWood implements Old.
-func (t *Tenured) DeadWood() region.Words {
-	if (t.compactions+1)%t.period == 0 {
-		return 0
-	}
-	return t.allowance
-}
+func (t *Tenured) DeadWood() region.Words { return t.Allowance.Next() }
 
 // Compacted implements Old.
-func (t *Tenured) Compacted(top region.Ref) {
-	t.compactions++
-	t.space.SetTop(top)
-}
+func (t *Tenured) Compacted(top region.Ref) { t.space.SetTop(top) }
