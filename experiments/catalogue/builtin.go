@@ -5,6 +5,7 @@ import (
 	"github.com/gcrig/gcrig/collector/cms"
 	"github.com/gcrig/gcrig/collector/g1"
 	"github.com/gcrig/gcrig/collector/nogc"
+	"github.com/gcrig/gcrig/collector/parallel"
 	"github.com/gcrig/gcrig/collector/serial"
 	"github.com/gcrig/gcrig/experiments/heapdump"
 	"github.com/gcrig/gcrig/mutator/workload"
@@ -15,6 +16,7 @@ func Builtin() Catalogue {
 	return Catalogue{
 		Collectors: []collector.Spec{
 			serial.Spec,
+			parallel.Spec,
 			cms.Spec,
 			g1.Spec,
 			nogc.Spec,
