@@ -4,6 +4,7 @@ import (
 	"github.com/gcrig/gcrig/collector"
 	"github.com/gcrig/gcrig/collector/cms"
 	"github.com/gcrig/gcrig/collector/g1"
+	"github.com/gcrig/gcrig/collector/immix"
 	"github.com/gcrig/gcrig/collector/nogc"
 	"github.com/gcrig/gcrig/collector/parallel"
 	"github.com/gcrig/gcrig/collector/serial"
@@ -19,6 +20,7 @@ func Builtin() Catalogue {
 			parallel.Spec,
 			cms.Spec,
 			g1.Spec,
+			immix.Spec,
 			nogc.Spec,
 		},
 		Workloads: append(workload.Standard(), heapdump.Spec),

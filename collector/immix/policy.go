@@ -1,0 +1,37 @@
+package immix
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/gcrig/gcrig/region"
+)
+
+// candidate is a block that is worth emptying.
+type candidate struct {
+	index int
+	holes int
+	live  region.Words // The room that its objects will need.
+	open  region.Words // The room that it would have offered to others' objects.
+}
+
+// choose takes the blocks with the most holes, the emptier first, while the room lasts.
+func choose(blocks []candidate, room region.Words) []candidate {
+	slices.SortFunc(blocks, func(a, b candidate) int {
+		return cmp.Or(cmp.Compare(b.holes, a.holes), cmp.Compare(a.live, b.live), cmp.Compare(a.index, b.index))
+	})
+	for i, b := range blocks {
+		if b.live+b.open > room {
+			return blocks[:i]
+		}
+		room -= b.live + b.open
+	}
+	return blocks
+}
+
+// worthEmptying reports whether an eighth of a block or more is holes and dead space within lines.
+func worthEmptying(live, block region.Words) bool { return 0 < live && live <= block-block/8 }
+
+// needsFull reports whether young collections have let old objects fill three
+// quarters of what the last full one left free.
+func needsFull(free, freeAfterFull region.Words) bool { return free < freeAfterFull/4 }
