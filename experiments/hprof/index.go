@@ -42,3 +42,17 @@ func (x *index) slot(key id) *Object {
 		}
 	}
 }
+
+// findAll returns the object of each key, and counts those, other than null, that have none.
+func (x *index) findAll(keys *[chunkLen]id) (found *[chunkLen]Object, missing int64) {
+	found = new([chunkLen]Object)
+	for i, key := range keys {
+		if found[i] = Null; key == 0 {
+			continue
+		}
+		if found[i] = *x.slot(key); found[i] == Null {
+			missing++
+		}
+	}
+	return found, missing
+}

@@ -7,7 +7,10 @@ import (
 	"io"
 	"math"
 	"os"
+	"runtime"
 	"slices"
+	"sync"
+	"sync/atomic"
 
 	"github.com/gcrig/gcrig/experiments/internal/gz"
 )
@@ -127,15 +130,20 @@ func (r *reader) records() {
 // link turns ids into object numbers.
 func (r *reader) link() {
 	g, index := r.graph, newIndex(&r.ids)
-	for i := range r.targets.len {
-		to := Null
-		if target := r.targets.at(i); target != 0 {
-			if to = *index.slot(target); to == Null {
-				g.Dangling++
+	g.edges = list[Object]{make([]*[chunkLen]Object, len(r.targets.chunks)), r.targets.len}
+	var workers sync.WaitGroup // Look-ups mostly wait for memory, and take most of a load.
+	var claimed, dangling atomic.Int64
+	for range runtime.GOMAXPROCS(0) {
+		workers.Go(func() {
+			for i := claimed.Add(1) - 1; i < int64(len(g.edges.chunks)); i = claimed.Add(1) - 1 {
+				edges, missing := index.findAll(r.targets.chunks[i])
+				g.edges.chunks[i] = edges
+				dangling.Add(missing)
 			}
-		}
-		g.edges.add(to)
+		})
 	}
+	workers.Wait()
+	g.Dangling = int(dangling.Load())
 	for i := range r.roots.len {
 		if root := *index.slot(r.roots.at(i)); root != Null {
 			g.Roots = append(g.Roots, root)
