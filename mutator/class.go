@@ -19,6 +19,9 @@ type Class struct {
 	words  Ref
 	Name   string
 	Layout Layout
+
+	instances *Class // If this is a class of mirrors, that of their instances.
+	loaded    bool   // Its last reference field holds a mirror.
 }
 
 // LongField and IntField name data fields. A Class gives them.
@@ -73,7 +76,7 @@ func (w *World) Define(name string, layout Layout) *Class {
 		if id > region.LastClass {
 			panic(fmt.Sprintf("class %s: a world has room for %d classes", name, region.LastClass))
 		}
-		c := &Class{region.InstanceShape(id, layout.Words(), layout.Refs).Header(0), Ref(layout.Words()), name, layout}
+		c := &Class{header: region.InstanceShape(id, layout.Words(), layout.Refs).Header(0), words: Ref(layout.Words()), Name: name, Layout: layout}
 		classes := append((*old)[:id:id], c)
 		if w.classes.CompareAndSwap(old, &classes) {
 			return c

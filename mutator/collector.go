@@ -12,7 +12,8 @@ type Collector interface {
 	// if it must. It returns the object as req.Format leaves it, or Nil if the heap
 	// is exhausted, and passes no safepoint once it has the room.
 	Allocate(m *Mutator, req Request) Ref
-	// Collect collects the whole heap, and returns when that is done.
+	// Collect collects the whole heap, and returns when that is done. For the cause
+	// LastDitch it frees all that can be freed.
 	Collect(m *Mutator, cause Cause)
 	// Spaces describes the parts of the heap. The world must be stopped.
 	Spaces() []Space

@@ -63,6 +63,7 @@ type Mutator struct {
 	request    atomic.Pointer[func(*Mutator)]
 	finished   atomic.Bool
 	requests   requestLog
+	locals     *locals
 	roots      [MaxRoots]Ref
 }
 

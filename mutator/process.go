@@ -1,6 +1,8 @@
 package mutator
 
 import (
+	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/gcrig/gcrig/mutator/option"
@@ -22,103 +24,197 @@ type Tracer interface {
 	Finish()
 }
 
+// Generational is a Tracer whose minor traces need not be shown references between old objects.
+type Generational interface {
+	// Minor reports whether this trace leaves alone every object that an earlier one called mature.
+	Minor() bool
+	// Mature reports whether minor traces will leave alone the object that now lies at obj.
+	Mature(obj Ref) bool
+}
+
 // softPolicy is HotSpot's: a soft reference lasts in proportion to the free heap.
 // Its clock ticks only at collections, so one that was read since the last is kept.
 type softPolicy struct {
 	perMiB, clock time.Duration
+	suspended     atomic.Int32 // By each mutator that is about to run out of metaspace.
 }
 
-func (p softPolicy) keeps(entry *reference, free region.Bytes) bool {
+func (p *softPolicy) keeps(entry *reference, free region.Bytes) bool {
 	return p.clock-entry.used <= time.Duration(free/region.MiB)*p.perMiB
 }
 
-// ProcessReferences deals with soft, weak, final and phantom references, in that
-// order, as a phase of the collection. clearSoft is for the last try before OutOfMemory.
+// processing is one collection's passes over the entries that concern it.
+type processing struct {
+	*references
+	Tracer
+	world   *World
+	entries []entryIndex
+}
+
+// ProcessReferences deals with soft, weak, final and phantom references, in that order, and then with
+// interned strings and class loaders, as a phase of the collection. clearSoft is for the last try before OutOfMemory.
 func (w *World) ProcessReferences(t Tracer, clearSoft bool) {
 	r := &w.references
-	if len(r.table) > len(r.free) {
+	minor, _ := t.(Generational)
+	if minor == nil || len(r.inUse) == 0 || !minor.Minor() {
+		minor, r.mature = nil, 0
+	}
+	kind := w.stop.collection.Kind
+	unloading := kind != Young && kind != Mixed && kind != ConcurrentStart
+	if p := (processing{r, t, w, r.inUse[r.mature:]}); len(p.entries) > 0 {
 		w.Phase("references", func() Work {
 			free := w.Arena.Capacity()
 			if done := w.recorder.Collections; len(done) > 0 {
 				free -= done[len(done)-1].After
 			}
-			r.retain(t, func(entry *reference) bool {
+			clearSoft = clearSoft || r.softPolicy.suspended.Load() > 0
+			p.retain(func(entry *reference) bool {
+				if entry.obj == Nil {
+					return entry.strength == loaded && !unloading
+				}
 				return !t.Collects(entry.obj) || entry.strength == Soft && !clearSoft && r.softPolicy.keeps(entry, free)
 			})
-			r.clear(t, Soft, Weak)
-			r.resurrect(t)
-			r.clear(t, Phantom, Phantom)
-			w.Machine.Work(sched.Remember, len(r.table))
-			return Work{Objects: r.settle(t)}
+			p.condemn(Soft, final)
+			p.resurrect()
+			p.condemn(Phantom, loaded)
+			p.settle(minor)
+			w.Machine.Work(sched.Remember, len(p.entries))
+			return Work{Objects: int64(len(p.entries))}
 		})
+	}
+	if w.metaspace != nil && unloading {
+		w.metaspace.resize()
 	}
 	r.softPolicy.clock = w.Machine.Now()
 }
 
-// retain traces from the referents of live reference objects that count as strong,
-// until that brings no more such objects to life.
-func (r *references) retain(t Tracer, strong func(*reference) bool) {
-	for again := true; again; t.Finish() {
-		again = false
-		for i := range r.table {
-			entry := &r.table[i]
-			if entry.obj != Nil && entry.referent != Nil && t.Find(entry.referent) == Nil && t.Find(entry.obj) != Nil && strong(entry) {
-				t.Retain(entry.referent)
-				again = true
+// plainRounds is how deep references can lie behind each other before retain
+// looks ahead. Each round costs a pass over those that are left.
+const plainRounds = 8
+
+// retain traces from the referents that count as strong, provided that their
+// reference objects live, until that brings no more such objects to life.
+func (p processing) retain(strong func(*reference) bool) {
+	undecided := p.undecided[:0]
+	for _, i := range p.entries {
+		if entry := &p.table[i]; strong(entry) && p.Find(entry.referent) == Nil {
+			undecided = append(undecided, i)
+		}
+	}
+	p.undecided = undecided
+	for round := 0; ; round++ {
+		reached := func(entry *reference) bool { return entry.obj == Nil || p.Find(entry.obj) != Nil }
+		if round == plainRounds {
+			ahead := p.lookAhead(undecided)
+			reached = func(entry *reference) bool { return ahead[entry.obj] }
+		}
+		before := len(undecided)
+		undecided = slices.DeleteFunc(undecided, func(i entryIndex) bool {
+			live := reached(&p.table[i])
+			if live {
+				p.Retain(p.table[i].referent)
 			}
+			return live
+		})
+		if len(undecided) == before {
+			return
+		}
+		p.Finish()
+	}
+}
+
+// lookAhead returns the objects that retaining will bring to life, however long
+// the chains of references among them, and the live reference objects that lead there.
+func (p processing) lookAhead(undecided []entryIndex) map[Ref]bool {
+	mem, decode := p.world.Arena.Memory, region.Slot.Ref
+	if decoder, coloured := p.world.collector.(Decoder); coloured {
+		decode = decoder.Decode
+	}
+	seen, referents := map[Ref]bool{}, map[Ref]Ref{}
+	var stack []Ref
+	visit := func(obj Ref) {
+		if obj != Nil && !seen[obj] && p.Find(obj) == Nil {
+			seen[obj], stack = true, append(stack, obj)
+		}
+	}
+	for _, i := range undecided {
+		entry := &p.table[i]
+		if referents[entry.obj] = entry.referent; p.Find(entry.obj) != Nil {
+			seen[entry.obj] = true
+			visit(entry.referent)
+		}
+	}
+	for len(stack) > 0 {
+		obj := stack[len(stack)-1]
+		stack = stack[:len(stack)-1]
+		visit(referents[obj])
+		for slot, end := mem.Slots(obj, mem.Shape(obj)); slot < end; slot++ {
+			visit(decode(mem.Slot(slot)))
+		}
+	}
+	p.world.Machine.Work(sched.Remember, len(seen))
+	return seen
+}
+
+// condemn picks out the entries of some strengths whose referents are dead.
+func (p processing) condemn(from, to Strength) {
+	for _, i := range p.entries {
+		if entry := &p.table[i]; from <= entry.strength && entry.strength <= to {
+			entry.due = p.Find(entry.referent) == Nil
 		}
 	}
 }
 
-func (r *references) clear(t Tracer, from, to Strength) {
-	for i := range r.table {
-		if entry := &r.table[i]; from <= entry.strength && entry.strength <= to && entry.referent != Nil && t.Find(entry.referent) == Nil {
-			entry.referent, entry.due = Nil, true
+// resurrect traces from the dead finalizable objects. All were picked out first, since they may reach each other.
+func (p processing) resurrect() {
+	for _, i := range p.entries {
+		if entry := &p.table[i]; entry.strength == final && entry.due {
+			p.Retain(entry.referent)
 		}
 	}
+	p.Finish()
 }
 
-// resurrect picks all dead finalizable objects before it traces from any, since they may reach each other.
-func (r *references) resurrect(t Tracer) {
-	for i := range r.table {
-		if entry := &r.table[i]; entry.strength == final {
-			entry.due = t.Find(entry.referent) == Nil
+// settle updates the entries that stay, and retires the others. minor is nil unless the trace is one.
+func (p processing) settle(minor Generational) {
+	kept := p.inUse[:p.mature]
+	for _, i := range p.entries {
+		entry := &p.table[i]
+		abandoned := false
+		if entry.obj != Nil {
+			entry.obj = p.Find(entry.obj)
+			abandoned = entry.obj == Nil
 		}
-	}
-	for i := range r.table {
-		if entry := &r.table[i]; entry.strength == final && entry.due {
-			t.Retain(entry.referent)
+		if !abandoned {
+			entry.referent = p.Find(entry.referent)
 		}
-	}
-	t.Finish()
-}
-
-// settle updates the entries that stay, drops the others and fills the queues. It returns how many it saw.
-func (r *references) settle(t Tracer) (entries int64) {
-	for i := range r.table {
-		entry := &r.table[i]
-		if entry.strength == unused {
+		if abandoned || entry.due {
+			p.retire(i)
 			continue
 		}
-		entries++
-		if entry.referent != Nil {
-			entry.referent = t.Find(entry.referent)
-		}
-		item, dead := queued{entry.referent, entry.finalize}, entry.due
-		if entry.strength != final {
-			entry.obj = t.Find(entry.obj)
-			item, dead = queued{obj: entry.obj}, entry.obj == Nil
-		}
-		if entry.due && entry.queue != nil && item.obj != Nil {
-			entry.queue.add(item)
-		}
-		if entry.due = false; dead {
-			*entry = reference{}
-			r.free = append(r.free, int32(i))
+		kept = append(kept, i)
+		if minor != nil && minor.Mature(entry.referent) && (entry.obj == Nil || minor.Mature(entry.obj)) {
+			kept[len(kept)-1], kept[p.mature] = kept[p.mature], i
+			p.mature++
 		}
 	}
-	for _, q := range r.queues {
-		q.changed.Notify()
+	p.inUse = kept
+	if p.finalizers != nil {
+		p.finalizers.changed.Notify()
 	}
-	return entries
+}
+
+func (p processing) retire(i entryIndex) {
+	switch entry := &p.table[i]; {
+	case entry.strength == final:
+		entry.queue.add(queued{entry.referent, entry.finalize})
+	case entry.strength == interned:
+		p.forgetString(i)
+	case entry.strength == loaded:
+		p.world.metaspace.unload(entry.loader)
+	case entry.obj != Nil && entry.queue != nil:
+		entry.queue.add(queued{obj: entry.obj})
+	}
+	p.table[i] = reference{}
+	p.free = append(p.free, i)
 }

@@ -14,7 +14,9 @@ import (
 var disableExplicitGC = option.Bool("DisableExplicitGC", false, "Ignore the program's requests for a collection")
 
 // WorldOptions returns the options that every collector has.
-func WorldOptions() option.List { return option.List{disableExplicitGC.Info, softRefPolicy.Info} }
+func WorldOptions() option.List {
+	return append(metaspaceOptions(), disableExplicitGC.Info, softRefPolicy.Info)
+}
 
 // Config is what a World is made from.
 type Config struct {
@@ -34,6 +36,8 @@ type World struct {
 	Check Checker
 	// Watch, if set before Run, is told as each collection or concurrent phase begins.
 	Watch func(event string)
+	// ClassLog holds the lines of -verbose:class. Read it after Run, or in a pause.
+	ClassLog []string
 
 	collector       Collector
 	buffers         bufferPolicy
@@ -45,6 +49,8 @@ type World struct {
 	handles         []*Handle
 	exits           *sched.Signal
 	references      references
+	metaspace       *Metaspace // Nil unless the program loads classes.
+	monitors        monitors
 	safepoint       safepoint
 	stop            stop
 	recorder        recorder
@@ -64,6 +70,7 @@ func NewWorld(config Config) *World {
 	w.classes.Store(new(arrayClasses()))
 	w.mutators.Store(new([]*Mutator))
 	w.references.init(w)
+	w.monitors.init(machine)
 	machine.OnHalt(func() {
 		w.safepoint.requested.Store(true)
 		w.armAll()

@@ -127,7 +127,7 @@ func newHeap(w *mutator.World) (mutator.Collector, error) {
 
 // Collect implements mutator.Collector.
 func (h *heap) Collect(m *mutator.Mutator, cause mutator.Cause) {
-	if cause == mutator.SystemGC && !h.explicitConcurrent {
+	if cause == mutator.LastDitch || cause == mutator.SystemGC && !h.explicitConcurrent {
 		h.Heap.Collect(m, cause)
 		return
 	}

@@ -186,7 +186,7 @@ func (h *heap) Allocate(m *mutator.Mutator, req mutator.Request) region.Ref {
 
 // Collect implements mutator.Collector.
 func (h *heap) Collect(m *mutator.Mutator, cause mutator.Cause) {
-	if cause != mutator.SystemGC || h.explicitConcurrent {
+	if cause != mutator.LastDitch && (cause != mutator.SystemGC || h.explicitConcurrent) {
 		h.cycles.Complete(m, cause, func() { h.evacuate(cause, true) })
 		return
 	}
