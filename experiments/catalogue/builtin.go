@@ -23,6 +23,6 @@ func Builtin() Catalogue {
 			immix.Spec,
 			nogc.Spec,
 		},
-		Workloads: append(workload.Standard(), heapdump.Spec),
+		Workloads: append(append(workload.Standard(), workload.Lifecycle), heapdump.Spec),
 	}
 }
