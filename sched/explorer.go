@@ -13,9 +13,11 @@ type Exploration struct {
 	Depth    int
 	Steps    int // About how many steps the run takes.
 	MaxSteps int // More than this is a livelock.
-	// PointOdds, if not zero, also demotes a thread at one in this many named points,
-	// where races are known to lie. The bound holds for runs without it.
+	// PointOdds, if not zero, favours one in this many names of points, where races are
+	// known to lie: a thread there is demoted half the time. The bound holds for runs without it.
 	PointOdds int
+	// Favoured, if set, is called before each such demotion. It may notify, but not wait.
+	Favoured func()
 }
 
 // longestTurn is the most steps that a thread takes before it is demoted anyway,
@@ -24,17 +26,18 @@ const longestTurn = 5000
 
 type explorer struct {
 	Exploration
-	rng     *rand.Rand
-	changes []int // The steps at which priority changes, last first.
-	steps   int
-	turn    int
-	lowest  int
-	woke    bool // A thread has become runnable, and may outrank the current one.
-	demoted bool // The last switch was a change of priority.
+	rng      *rand.Rand
+	changes  []int // The steps at which priority changes, last first.
+	favoured map[string]bool
+	steps    int
+	turn     int
+	lowest   int
+	woke     bool // A thread has become runnable, and may outrank the current one.
+	demoted  bool // The last switch was a change of priority.
 }
 
 func newExplorer(config Exploration, rng *rand.Rand) *explorer {
-	e := &explorer{Exploration: config, rng: rng}
+	e := &explorer{Exploration: config, rng: rng, favoured: map[string]bool{}}
 	for range config.Depth - 1 {
 		e.changes = append(e.changes, rng.IntN(config.Steps))
 	}
@@ -47,7 +50,7 @@ func newExplorer(config Exploration, rng *rand.Rand) *explorer {
 func (m *Machine) Steps() int { return m.sim.explorer.steps }
 
 // step reports whether t must give way.
-func (e *explorer) step(t *thread, named bool) bool {
+func (e *explorer) step(t *thread, point string) bool {
 	e.steps++
 	e.turn++
 	last := len(e.changes) - 1
@@ -55,11 +58,27 @@ func (e *explorer) step(t *thread, named bool) bool {
 	if due {
 		e.changes = e.changes[:last]
 	}
-	if due || e.turn > longestTurn || named && e.PointOdds > 0 && e.rng.IntN(e.PointOdds) == 0 {
+	favoured := e.favours(point) && e.rng.IntN(2) == 0
+	if favoured && e.Favoured != nil {
+		e.Favoured()
+	}
+	if due || favoured || e.turn > longestTurn {
 		e.lowest--
 		t.priority, e.turn, e.demoted = e.lowest, 0, true
 	}
 	return e.demoted || e.woke
+}
+
+func (e *explorer) favours(point string) bool {
+	if point == "" || e.PointOdds == 0 {
+		return false
+	}
+	favoured, known := e.favoured[point]
+	if !known {
+		favoured = e.rng.IntN(e.PointOdds) == 0
+		e.favoured[point] = favoured
+	}
+	return favoured
 }
 
 // pick returns the thread to run; one clock serves them all. Waits with a time limit end when nothing else

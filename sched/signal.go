@@ -44,7 +44,7 @@ func (s *Signal) AwaitFor(limit time.Duration, ready func() bool) bool {
 	if m.sim != nil {
 		return m.sim.await(&s.queue, limit, ready)
 	}
-	for start := time.Now(); !ready(); relax() {
+	for start := time.Now(); !ready(); { // Yielding here would give a busy neighbour a whole time slice.
 		m.unwindIfHalted()
 		if waited := time.Since(start); waited > min(spinTime, limit) {
 			return s.sleep(limit-waited, ready)

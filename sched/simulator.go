@@ -173,7 +173,7 @@ func (s *simulator) charge(op Op, n int) {
 	}
 	t.time += cost
 	if s.explorer != nil {
-		s.step(false)
+		s.step("")
 	} else if t.time > s.until {
 		s.switchThreads()
 	}
@@ -184,15 +184,15 @@ func (s *simulator) point(name string) {
 		s.AtPoint(name)
 	}
 	if s.explorer != nil {
-		s.step(true)
+		s.step(name)
 	}
 }
 
-func (s *simulator) step(named bool) {
+func (s *simulator) step(point string) {
 	if s.explorer.steps >= s.explorer.MaxSteps {
 		s.machine.Fail(fmt.Errorf("%w: no end after %d steps: %s", ErrLivelock, s.explorer.steps, s.describe()))
 	}
-	if s.explorer.step(s.current, named) {
+	if s.explorer.step(s.current, point) {
 		s.switchThreads()
 	}
 }

@@ -52,6 +52,7 @@ func stress(heap region.Bytes, pick func(int) int) map[string]string {
 	s[evacuate.YoungPLABSize.Name] = d.Of("4", "32")
 	s[evacuate.OldPLABSize.Name] = d.Of("4", "32")
 	s[initiatingOccupancy.Name] = d.Of("0", "0", "0", "50")
+	s[waitDuration.Name] = d.Of("1", "1", "2000")
 	s[remarkEdenSize.Name] = d.Of("0", "2m")
 	s[maxAbortableLoops.Name] = d.Of("1", "3")
 	s[abortableWait.Name] = d.Of("0", "1")

@@ -3,6 +3,7 @@ package stress
 import (
 	"fmt"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/gcrig/gcrig/mutator"
@@ -23,6 +24,7 @@ func actions() []*action {
 		{4, true, (*actor).loadField},
 		{6, true, (*actor).takeField},
 		{3, true, (*actor).churn},
+		{6, false, (*actor).borrow},
 		{2, false, (*actor).allocateArray},
 		{2, false, (*actor).allocateLarge},
 		{2, false, (*actor).allocateList},
@@ -127,6 +129,36 @@ func (a *actor) takeField(o op) {
 	}
 }
 
+// borrow takes a reference out of the heap as the collector changes phase, and
+// puts it back some phases later, when a marker may have passed its place.
+func (a *actor) borrow(o op) {
+	holder := a.holding(o.a, hasSlots)
+	if holder < 0 {
+		return
+	}
+	at := a.place(holder, o.i)
+	a.wait(o)
+	r, found := a.load(a.ref(holder), at)
+	if found == nil {
+		return
+	}
+	a.m.Push(r)
+	a.store(a.ref(holder), at, a.ref(holder), at.holder)
+	a.say("loads", found, words("from"), at, words("and stores"), at.holder, words("there"))
+	for range o.n % 4 {
+		a.wait(o)
+	}
+	if o.b%2 == 0 { // Dirty the card once more, just before.
+		a.store(a.ref(holder), at, a.ref(holder), at.holder)
+		a.awaitNext(&a.points)
+	}
+	a.store(a.ref(holder), at, a.m.Pop(), found)
+	a.say("stores", found, words("in"), at)
+	if o.c == 0 {
+		a.churn(o)
+	}
+}
+
 func (a *actor) drop(o op) {
 	if a.held[o.a] != nil {
 		a.say("drops", a.held[o.a])
@@ -167,6 +199,15 @@ func (a *actor) copyArray(o op) {
 	dst, src := a.holding(o.a, is(array)), a.holding(o.b, is(array))
 	if dst < 0 {
 		return
+	}
+	if src == dst && o.c%2 == 0 { // Copy from a new array of new nodes.
+		src = (dst + 1) % registers
+		fresh := a.model.add(array, fields)
+		a.set(src, a.tag(a.m.NewRefs(fields+1), fresh), fresh)
+		a.say("allocates", fresh)
+		for i := range fields {
+			a.allocateInto(op{a: src, i: i})
+		}
 	}
 	to, from := a.place(dst, o.i), a.place(src, o.i/7)
 	n := 1 + o.n%min(len(to.holder.slots)-to.index, len(from.holder.slots)-from.index, 8)
@@ -229,7 +270,9 @@ func (a *actor) collect(op) {
 }
 
 // wait lets the collector get to its next phase, so that what follows falls within a cycle.
-func (a *actor) wait(op) {
-	events := a.events.Load()
-	a.m.Block(func() { a.happened.AwaitFor(200*time.Microsecond, func() bool { return a.events.Load() != events }) })
+func (a *actor) wait(op) { a.awaitNext(&a.events) }
+
+func (a *actor) awaitNext(count *atomic.Int64) {
+	seen := count.Load()
+	a.m.Block(func() { a.happened.AwaitFor(2*time.Millisecond, func() bool { return count.Load() != seen }) })
 }

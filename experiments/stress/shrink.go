@@ -6,8 +6,10 @@ import (
 )
 
 const (
-	// shrinkTrials bounds the search, so that it repeats on every machine: a few seconds.
-	shrinkTrials = 20_000
+	// shrinkSteps bounds the search in scheduling steps, so that it repeats on every
+	// machine: a few seconds. Setting a trial up counts as setUpSteps.
+	shrinkSteps = 24_000_000
+	setUpSteps  = 1500
 	// shortEnough is a length at which many interleavings are no longer worth trying.
 	shortEnough = 12
 )
@@ -16,8 +18,8 @@ const (
 // the interleaving, so a candidate gets more interleavings as the easy cuts run out.
 type shrinker struct {
 	Config
-	best   program
-	trials int
+	best          program
+	trials, steps int
 }
 
 func (c Config) shrink(ctx context.Context, p program) program {
@@ -36,7 +38,7 @@ func (c Config) shrink(ctx context.Context, p program) program {
 
 // cut tries to remove each run of size operations, last first.
 func (s *shrinker) cut(ctx context.Context, size, schedules int) {
-	for end := len(s.best.ops); end > 0 && s.trials < shrinkTrials && ctx.Err() == nil; end -= size {
+	for end := len(s.best.ops); end > 0 && s.steps < shrinkSteps && ctx.Err() == nil; end -= size {
 		candidate := s.best
 		candidate.ops = slices.Delete(slices.Clone(candidate.ops), max(0, end-size), end)
 		candidate.mutators = 1
@@ -44,8 +46,11 @@ func (s *shrinker) cut(ctx context.Context, size, schedules int) {
 			candidate.mutators = max(candidate.mutators, o.mutator+1)
 		}
 		for range schedules {
-			s.trials++
-			if t, err := s.try(candidate, nil); err == nil && t.err != nil {
+			t, err := s.try(candidate, nil)
+			if err != nil {
+				return
+			}
+			if s.trials, s.steps = s.trials+1, s.steps+setUpSteps+t.world.Machine.Steps(); t.err != nil {
 				s.best = candidate
 				break
 			}

@@ -21,8 +21,8 @@ import (
 const (
 	// stepsPerOp is about how many scheduling steps an operation leads to.
 	stepsPerOp = 40
-	// maxSteps is a hundred times what a long program takes.
-	maxSteps = 3_000_000
+	// maxSteps is many times what a long program takes.
+	maxSteps = 1_000_000
 	// realLimit is how long a program may take on real threads before it counts as hung.
 	realLimit = 20 * time.Second
 	// leftOver is what may stay in use once everything is garbage, and finalRounds how many collections that may take.
@@ -40,7 +40,8 @@ type trial struct {
 	globals   *object // Its slots stand for the handles.
 	handles   [globals]*mutator.Handle
 
-	events      atomic.Int64
+	events      atomic.Int64 // Collections and phases begun.
+	points      atomic.Int64 // Passes of favoured points.
 	happened    *sched.Signal
 	resurrected atomic.Bool
 	story       *story // Nil unless it is wanted.
@@ -55,7 +56,7 @@ func (p program) exploration() *sched.Exploration {
 	steps := stepsPerOp * (len(p.ops) + 1)
 	return &sched.Exploration{
 		Depth: []int{2, 3, 5, 1 + steps/100, 1 + steps/20}[rng.IntN(5)], Steps: steps, MaxSteps: maxSteps,
-		PointOdds: []int{0, 2, 2, 5, 16}[rng.IntN(5)],
+		PointOdds: []int{0, 1, 2, 3, 4}[rng.IntN(5)],
 	}
 }
 
@@ -73,14 +74,17 @@ func (c Config) try(p program, story *story) (_ *trial, err error) {
 		return nil, err
 	}
 	defer func() { err = errors.Join(err, arena.Close()) }()
-	machine := sched.Simulated(sched.Simulation{Cores: sched.MaxCores, Seed: p.schedule, Costs: sched.DefaultCosts(), Explore: p.exploration()})
+	var t *trial
+	exploration := p.exploration()
+	exploration.Favoured = func() { t.tick(&t.points) }
+	machine := sched.Simulated(sched.Simulation{Cores: sched.MaxCores, Seed: p.schedule, Costs: sched.DefaultCosts(), Explore: exploration})
 	if c.Real {
 		machine = sched.Real()
 		defer time.AfterFunc(realLimit, func() { machine.Halt(fmt.Errorf("deadlock or livelock: no end after %v", realLimit)) }).Stop()
 	}
 
 	w := mutator.NewWorld(mutator.Config{Machine: machine, Arena: arena, Options: options, Mutators: p.mutators, Fault: c.Fault, Log: zap.NewNop()})
-	t := &trial{
+	t = &trial{
 		program: p, world: w, story: story, happened: machine.NewSignal("the collector's next phase"),
 		node: w.Define("Node", mutator.Layout{Refs: fields, Longs: 1}), box: w.Define("Box", mutator.Layout{Refs: 1, Longs: 1}),
 		globals: &object{slots: make([]slot, globals)},
@@ -99,7 +103,11 @@ func (c Config) try(p program, story *story) (_ *trial, err error) {
 
 func (t *trial) notice(event string) {
 	t.story.event(event)
-	t.events.Add(1)
+	t.tick(&t.events)
+}
+
+func (t *trial) tick(count *atomic.Int64) {
+	count.Add(1)
 	t.happened.Notify()
 }
 
