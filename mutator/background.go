@@ -34,7 +34,7 @@ func (b *Background) Await(s *sched.Signal, limit time.Duration, ready func() bo
 }
 
 // Interrupted reports whether a pause is waiting for the step in progress. Any thread may call it.
-func (b *Background) Interrupted() bool { return b.world.safepoint.requested.Load() }
+func (b *Background) Interrupted() bool { return b.world.safepoint.requested() }
 
 // Yield stops for a pause if one is waiting, and reports whether the cycle goes on.
 // A test can hold the thread here, by the name of the point.

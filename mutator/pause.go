@@ -27,7 +27,7 @@ func (m *Mutator) Pause(f func()) (ran bool) {
 func (w *World) pause(cycle int, f func()) bool {
 	s, machine := &w.safepoint, w.Machine
 	machine.Point("pause requested")
-	if !s.requested.CompareAndSwap(false, true) {
+	if !s.request() {
 		s.leave()
 		s.enter()
 		return false
@@ -35,7 +35,7 @@ func (w *World) pause(cycle int, f func()) bool {
 	start := machine.Now()
 	w.armAll()
 	s.leave()
-	s.stopped.Await(func() bool { return s.running.Load() == 0 })
+	s.stopped.Await(s.allStopped)
 
 	w.stop = stop{active: true, cycle: cycle, pause: Pause{Start: start, Safepoint: machine.Now() - start}}
 	for _, m := range w.All() {
@@ -52,10 +52,7 @@ func (w *World) pause(cycle int, f func()) bool {
 	pause.Duration = machine.Now() - start
 	w.recorder.addPause(pause)
 
-	s.running.Add(1)
-	s.stops.Add(1)
-	s.requested.Store(false)
-	s.resumed.Notify()
+	s.resume()
 	return true
 }
 

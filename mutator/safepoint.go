@@ -8,14 +8,17 @@ import (
 
 // safepoint counts the threads that may touch the heap: running mutators and
 // concurrent collector threads. The world is stopped when none is left.
+//
+// Its state is one word, so a thread cannot slip in between a request and the
+// count. A pause ends by counting the parked threads as running, so each gets
+// to its next poll, however closely pauses follow each other.
 type safepoint struct {
-	requested atomic.Bool
-	running   atomic.Int32
-	stops     atomic.Int64 // How many have ended.
-	changes   atomic.Int64 // Counts the events that a handshake waits for.
-	stopped   *sched.Signal
-	resumed   *sched.Signal
-	changed   *sched.Signal
+	state   atomic.Uint64
+	stops   atomic.Int64 // How many have ended.
+	changes atomic.Int64 // Counts the events that a handshake waits for.
+	stopped *sched.Signal
+	resumed *sched.Signal
+	changed *sched.Signal
 }
 
 func newSafepoint(machine *sched.Machine) safepoint {
@@ -26,24 +29,48 @@ func newSafepoint(machine *sched.Machine) safepoint {
 	}
 }
 
-// enter counts the thread before it tests for a request, and a requester does the
-// reverse. Otherwise a thread could slip into a stopped world:
-//
-//	thread:    no request                            running++
-//	requester:             request, running is 0
+// The parts of the state.
+const (
+	oneRunning = 1
+	oneParked  = 1 << 20
+	requested  = 1 << 40
+	oneEpoch   = 1 << 41
+)
+
+func (s *safepoint) requested() bool { return s.state.Load()&requested != 0 }
+
+func (s *safepoint) allStopped() bool { return s.state.Load()%oneParked == 0 }
+
+// request reports whether the caller is the first to ask for the next pause.
+func (s *safepoint) request() bool { return s.state.Or(requested)&requested == 0 }
+
+// resume ends a pause, with the caller running.
+func (s *safepoint) resume() {
+	s.stops.Add(1)
+	for {
+		old := s.state.Load()
+		if s.state.CompareAndSwap(old, old-old%oneEpoch+oneEpoch+old%requested/oneParked+oneRunning) {
+			break
+		}
+	}
+	s.resumed.Notify()
+}
+
 func (s *safepoint) enter() {
 	for {
-		s.running.Add(1)
-		if !s.requested.Load() {
+		old := s.state.Load()
+		if old&requested == 0 && s.state.CompareAndSwap(old, old+oneRunning) {
 			return
 		}
-		s.leave()
-		s.resumed.Await(func() bool { return !s.requested.Load() })
+		if old&requested != 0 && s.state.CompareAndSwap(old, old+oneParked) {
+			s.resumed.Await(func() bool { return s.state.Load()/oneEpoch != old/oneEpoch })
+			return
+		}
 	}
 }
 
 func (s *safepoint) leave() {
-	if s.running.Add(-1) == 0 && s.requested.Load() {
+	if state := s.state.Add(^uint64(0)); state%oneParked == 0 && state&requested != 0 {
 		s.stopped.Notify()
 	}
 }
@@ -65,7 +92,7 @@ func (m *Mutator) poll() {
 	m.disarm()                           // Before the tests, so that a later request arms it again.
 	w.Machine.Work(sched.Synchronise, 0) // Unwinds a halted run.
 	m.serveRequest()
-	if w.safepoint.requested.Load() {
+	if w.safepoint.requested() {
 		m.block()
 		m.unblock()
 	}

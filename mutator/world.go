@@ -72,7 +72,7 @@ func NewWorld(config Config) *World {
 	w.references.init(w)
 	w.monitors.init(machine)
 	machine.OnHalt(func() {
-		w.safepoint.requested.Store(true)
+		w.safepoint.request()
 		w.armAll()
 	})
 	return w

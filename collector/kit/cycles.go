@@ -68,21 +68,19 @@ func (c *Cycles) AwaitEnd(m *mutator.Mutator, n int64) {
 	m.Block(func() { c.changed.Await(func() bool { return c.ended.Load() >= n }) })
 }
 
-// Complete runs a whole cycle for m, which stalls meanwhile. start is called in a
-// pause when no cycle is active, and must call Begin.
+// Complete stalls m until a cycle that begins after this call has ended. If it has
+// to ask for one, it calls start in a pause, and start must call Begin.
 func (c *Cycles) Complete(m *mutator.Mutator, cause mutator.Cause, start func()) {
+	earlier := c.Begun()
 	m.Stall(cause, func() {
-		for started := false; !started; {
-			n := c.Begun()
-			if !c.Active() {
-				m.Pause(func() {
-					if started = !c.Active(); started {
-						start()
-					}
-					n = c.Begun()
-				})
-			}
-			c.AwaitEnd(m, n)
+		c.AwaitEnd(m, earlier)
+		for c.Begun() == earlier {
+			m.Pause(func() {
+				if c.Begun() == earlier {
+					start()
+				}
+			})
 		}
+		c.AwaitEnd(m, earlier+1)
 	})
 }
