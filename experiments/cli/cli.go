@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gcrig/gcrig/experiments/catalogue"
+	"github.com/gcrig/gcrig/experiments/sweep"
 )
 
 // Exit statuses. An error that names none is wrong usage or unreadable input.
@@ -31,6 +32,7 @@ type exitError struct {
 
 // Main runs the command, with the collectors and workloads that are known, and returns its exit status.
 func Main(known catalogue.Catalogue, args []string) int {
+	sweep.ServeIfChild(known)
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(ctx, stop) // A second Ctrl-C ends the process at once.
@@ -44,6 +46,7 @@ func Main(known catalogue.Catalogue, args []string) int {
 	root.AddCommand(runCommand(known))
 	root.AddCommand(listCommand(known))
 	root.AddCommand(stressCommand(known))
+	root.AddCommand(sweepCommand(known))
 	root.AddCommand(reportCommand())
 	root.AddCommand(importCommand())
 	root.SetArgs(args)
