@@ -1,7 +1,6 @@
 package g1
 
 import (
-	"cmp"
 	"slices"
 
 	"go.uber.org/zap"
@@ -188,9 +187,7 @@ func (h *heap) cleanup() {
 		}
 	}
 	h.tracking = nil
-	slices.SortStableFunc(h.candidates, func(a, b *heapRegion) int {
-		return cmp.Compare(h.policy.efficiency(h.costOf(b)), h.policy.efficiency(h.costOf(a)))
-	})
+	h.rankCandidates()
 	h.world.Log.Info("marking ends", zap.Int("candidates", len(h.candidates)))
 	if !h.policy.worthMixing(h.costsOf(h.candidates)) {
 		h.dropCandidates("what there is to reclaim is within G1HeapWastePercent")

@@ -44,7 +44,7 @@ func (h *heap) learn(c *mutator.Collection, sample *pauseSample, result *evacuat
 	p := h.policy
 	sample.end, sample.oldAfter = h.world.Machine.Now(), h.oldRegions()
 	p.learn(sample)
-	p.threshold = p.tenuring.Threshold(&result.Ages, region.Words(h.survivor.limit)*h.grid.Words())
+	p.threshold = p.tenure(&result.Ages, region.Words(h.survivor.limit)*h.grid.Words())
 	c.Tenuring = p.threshold
 	if c.Kind == mutator.Mixed && !p.worthMixing(h.costsOf(h.candidates)) {
 		h.dropCandidates("what is left to reclaim is within G1HeapWastePercent")
@@ -87,7 +87,7 @@ func (h *heap) snapshot(stopped string) {
 		case r.kind() == old && r.complete:
 			state.Live, state.Predicted, state.Reason = r.live.Bytes(), h.policy.predictOld(h.costOf(r)), "candidate left: "+stopped
 			if state.Chosen {
-				state.Reason = "most garbage for its predicted cost"
+				state.Reason = h.policy.rankedBy
 			}
 		case state.Chosen:
 			state.Reason = "young"

@@ -48,7 +48,7 @@ var Spec = collector.Spec{
 		kit.NoCardMark, evacuate.NoPromotionCard, mutator.RawCopy, evacuate.ForwardTwice, kit.NoSATBBarrier, mutator.NoKeepAlive,
 		NullStoreUnlogged, RemarkSkipsLogs, StaleSnapshot, FailedRegionLosesCards, NoRootRegionScan,
 	},
-	New:    newHeap,
+	New:    Policies{}.newHeap,
 	Stress: stress,
 	Paths: []string{
 		"young", "mixed", "concurrent-start", "remark", "cleanup", "full", "concurrent-scan-root-regions", "concurrent-mark",
@@ -127,7 +127,7 @@ func regionSize(w *mutator.World) (region.Bytes, error) {
 	return size, nil
 }
 
-func newHeap(w *mutator.World) (mutator.Collector, error) {
+func (own Policies) newHeap(w *mutator.World) (mutator.Collector, error) {
 	size, err := regionSize(w)
 	if err != nil {
 		return nil, err
@@ -139,7 +139,7 @@ func newHeap(w *mutator.World) (mutator.Collector, error) {
 		parallel: kit.ParallelGang(w), allocator: kit.NewAllocator(w),
 		explicitConcurrent: kit.ExplicitGCInvokesConcurrent.In(s), eagerLimit: eagerReclaimLimit.In(s),
 	}
-	if h.policy, err = newPolicy(s, count, size); err != nil {
+	if h.policy, err = newPolicy(s, count, size, own); err != nil {
 		return nil, err
 	}
 	h.concurrent = kit.ConcurrentGang(w, (h.parallel.Size()+2)/4)

@@ -15,6 +15,8 @@ import (
 // Costs are in nanoseconds.
 type model struct {
 	sigma                 float64
+	predictor             Predictor // Nil for the usual one.
+	samples               []float64 // Scratch.
 	fixed, perCard        predict.Series
 	perWord, perWordMixed predict.Series
 	cardsPerEden          predict.Series   // Marked by mutators, for each eden region.
@@ -56,7 +58,14 @@ func newModel(sigma float64, regionSize region.Bytes) model {
 	}
 }
 
-func (m *model) of(s *predict.Series) float64 { return s.Predict(m.sigma) }
+// of predicts the next value of a series.
+func (m *model) of(s *predict.Series) float64 {
+	if m.predictor == nil || s.Samples() == 0 {
+		return s.Predict(m.sigma)
+	}
+	m.samples = s.AppendRecent(m.samples[:0])
+	return m.predictor.checked(m.samples)
+}
 
 // survival predicts the share of an eden region that survives, by its place from the youngest.
 func (m *model) survival(age int) float64 {
@@ -90,11 +99,6 @@ func (m *model) predictYoung(edenUsed []region.Words, survivorUsed region.Words)
 func (m *model) predictOld(r oldRegion) time.Duration {
 	cards := float64(r.cards) * min(1, m.of(&m.cardsPerEntry))
 	return time.Duration(float64(cards*m.of(&m.perCard)) + float64(float64(r.live)*m.of(&m.perWordMixed)))
-}
-
-// efficiency is the garbage that a region gives back for each nanosecond.
-func (m *model) efficiency(r oldRegion) float64 {
-	return float64(r.garbage) / float64(m.predictOld(r)+1)
 }
 
 // The least work from which a unit cost is taken. Below it, the time is mostly overhead.

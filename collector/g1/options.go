@@ -32,6 +32,8 @@ var (
 	heapWaste         = option.Percent("G1HeapWastePercent", 5, "Mixed pauses end when no more than this share of the heap is left to reclaim")
 	refineShare       = option.Percent("G1RSetUpdatingPauseTimePercent", 10, "The share of the goal that dirty cards may take before they are refined concurrently")
 	eagerReclaimLimit = option.Int("G1EagerReclaimRemSetThreshold", 32, 0, 1<<20, "A humongous primitive array with no more remembered cards can be freed by any pause")
+
+	regionRanking = option.Choice("G1RegionRanking", "The order in which mixed pauses take old regions", "efficiency", "least-live", "random")
 )
 
 func options() option.List {
@@ -40,7 +42,7 @@ func options() option.List {
 		evacuate.YoungPLABSize.Info, evacuate.OldPLABSize.Info, mark.StackSize.Info,
 		maxPause.Info, pauseInterval.Info, heapRegionSize.Info, confidence.Info, newSizePercent.Info, maxNewSizePercent.Info,
 		reservePercent.Info, initiatingOccupancy.Info, adaptiveIHOP.Info, ihopSamples.Info, satbBufferSize.Info,
-		liveThreshold.Info, mixedCountTarget.Info, oldSetLimit.Info, heapWaste.Info, refineShare.Info, eagerReclaimLimit.Info,
+		liveThreshold.Info, mixedCountTarget.Info, oldSetLimit.Info, heapWaste.Info, refineShare.Info, eagerReclaimLimit.Info, regionRanking.Info,
 	}
 }
 

@@ -17,7 +17,9 @@ type policy struct {
 	model
 	ihop
 	goal          predict.Goal
-	tenuring      predict.Tenuring
+	tenure        TenuringRule
+	rank          Ranking
+	rankedBy      string
 	survivorRatio int
 	refineShare   float64 // Of the goal, for dirty cards.
 
@@ -37,7 +39,7 @@ type policy struct {
 	lastEnd        time.Duration
 }
 
-func newPolicy(s *option.Set, regions int, size region.Bytes) (*policy, error) {
+func newPolicy(s *option.Set, regions int, size region.Bytes, own Policies) (*policy, error) {
 	share := func(percent option.Option[int]) int { return regions * percent.In(s) / 100 }
 	sigma, pause := float64(confidence.In(s))/100, maxPause.In(s)
 	window := pauseInterval.Or(s, pause+1)
@@ -45,9 +47,9 @@ func newPolicy(s *option.Set, regions int, size region.Bytes) (*policy, error) {
 		return nil, fmt.Errorf("GCPauseIntervalMillis is %d: it must be more than MaxGCPauseMillis, %d", window, pause)
 	}
 	p := &policy{
-		model:         newModel(sigma, size),
-		goal:          predict.Goal{Pause: time.Duration(pause) * time.Millisecond, Window: time.Duration(window) * time.Millisecond},
-		tenuring:      predict.Tenuring{Most: predict.MaxTenuringThreshold.In(s), TargetPercent: predict.TargetSurvivorRatio.In(s)},
+		model:  newModel(sigma, size),
+		goal:   predict.Goal{Pause: time.Duration(pause) * time.Millisecond, Window: time.Duration(window) * time.Millisecond},
+		tenure: own.tenuring(s), threshold: predict.MaxTenuringThreshold.In(s),
 		survivorRatio: predict.SurvivorRatio.In(s), refineShare: float64(refineShare.In(s)) / 100,
 		firmYoung: predict.NewSize.Given(s) || newSizePercent.Given(s), reserve: share(reservePercent),
 		liveLimit:  region.Words(int64(size.Words()) * int64(liveThreshold.In(s)) / 100),
@@ -55,7 +57,8 @@ func newPolicy(s *option.Set, regions int, size region.Bytes) (*policy, error) {
 		mixedCount: mixedCountTarget.In(s), firmOld: mixedCountTarget.Given(s), mostOld: max(1, (regions*oldSetLimit.In(s)+99)/100),
 		allocationRate: series(0), cyclePauses: [2]predict.Series{series(1e6), series(2e5)},
 	}
-	p.threshold = p.tenuring.Most
+	p.predictor = own.Predict
+	p.rank, p.rankedBy = own.ranking(s)
 	p.ihop = newIHOP(s, regions, sigma)
 
 	bound := func(bytes option.Option[region.Bytes], percent option.Option[int]) int {

@@ -45,10 +45,23 @@ type Series struct {
 
 	samples        int
 	mean, variance float64
+	recent         [RecentSamples]float64 // A ring.
+}
+
+// RecentSamples is how many samples a Series keeps.
+const RecentSamples = 16
+
+// AppendRecent appends the samples that it keeps, oldest first.
+func (s *Series) AppendRecent(samples []float64) []float64 {
+	for i := max(0, s.samples-RecentSamples); i < s.samples; i++ {
+		samples = append(samples, s.recent[i%RecentSamples])
+	}
+	return samples
 }
 
 // Add takes a sample.
 func (s *Series) Add(x float64) {
+	s.recent[s.samples%RecentSamples] = x
 	if s.samples++; s.samples == 1 {
 		s.mean = x
 		return
