@@ -5,8 +5,10 @@ import (
 	"github.com/gcrig/gcrig/collector/cms"
 	"github.com/gcrig/gcrig/collector/g1"
 	"github.com/gcrig/gcrig/collector/immix"
+	"github.com/gcrig/gcrig/collector/markcompact"
 	"github.com/gcrig/gcrig/collector/nogc"
 	"github.com/gcrig/gcrig/collector/parallel"
+	"github.com/gcrig/gcrig/collector/semispace"
 	"github.com/gcrig/gcrig/collector/serial"
 	"github.com/gcrig/gcrig/experiments/heapdump"
 	"github.com/gcrig/gcrig/mutator/workload"
@@ -20,6 +22,8 @@ func Builtin() Catalogue {
 			parallel.Spec,
 			cms.Spec,
 			g1.Spec,
+			markcompact.Spec,
+			semispace.Spec,
 			immix.Spec,
 			nogc.Spec,
 		},

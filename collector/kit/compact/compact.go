@@ -72,14 +72,7 @@ func (c *Compactor) Slide(spaces []Space) {
 		return mutator.Work{}
 	})
 	phase := w.Phase("compact", func() mutator.Work {
-		for root := range w.Roots {
-			if w.Fault != StaleRoots {
-				*root = c.forward(*root)
-			}
-		}
-		for root := range w.WeakRoots {
-			*root = c.forward(*root)
-		}
+		UpdateRoots(w, c.forward)
 		return c.slide()
 	})
 	w.Count(mutator.CopiedBytes, int64(phase.Bytes))
@@ -88,5 +81,17 @@ func (c *Compactor) Slide(spaces []Space) {
 		c.Clear(region.Span{Start: s.Start, End: s.Top})
 		w.Check.Freed(region.Span{Start: tops[i], End: max(s.Top, tops[i])})
 		s.Top = tops[i]
+	}
+}
+
+// UpdateRoots gives all roots, weak ones too, the new places of their objects.
+func UpdateRoots(w *mutator.World, forward func(region.Ref) region.Ref) {
+	for root := range w.Roots {
+		if w.Fault != StaleRoots {
+			*root = forward(*root)
+		}
+	}
+	for root := range w.WeakRoots {
+		*root = forward(*root)
 	}
 }

@@ -2,8 +2,8 @@ package generation
 
 import (
 	"fmt"
-	"math/bits"
 
+	"github.com/gcrig/gcrig/collector/kit"
 	"github.com/gcrig/gcrig/collector/kit/predict"
 	"github.com/gcrig/gcrig/mutator"
 	"github.com/gcrig/gcrig/mutator/option"
@@ -34,7 +34,7 @@ func NewLayout(w *mutator.World, usual region.Bytes) (Layout, error) {
 // too small for that, and a young generation as large as so many survivor spaces.
 func Divide(w *mutator.World, usual, align region.Bytes, survivors int) (Layout, error) {
 	s, heap := w.Options, w.Arena.Capacity()
-	align = min(align, max(512, region.Bytes(1)<<(bits.Len64(uint64(heap))-1)/64))
+	align = kit.Alignment(heap, align)
 	heap -= heap % align
 
 	var young region.Bytes
