@@ -29,7 +29,7 @@ var shortLived = option.Int("ShortLivedObjects", defaultShortLived, 0, 1<<20, "T
 var Spec = workload.Spec{
 	Name:    "heapdump",
 	Summary: "the object graph of the JVM heap dump that --input names; size is the objects that requests visit",
-	Options: option.List{shortLived.Info},
+	Options: option.List{shortLived.Info, workload.ArrivalRate.Info},
 	Open:    open,
 }
 
@@ -81,6 +81,7 @@ type program struct {
 	*dump
 	ops        int64
 	shortLived int
+	rate       float64
 	classes    []*mutator.Class // by the dump's class; nil for those that become arrays
 	roots      []*mutator.Handle
 	sites      []site
@@ -91,6 +92,6 @@ func (d *dump) newProgram(w *mutator.World, params workload.Params) (*program, e
 	if err := params.CheckSize(1, maxSites); err != nil {
 		return nil, err
 	}
-	p := &program{dump: d, ops: params.Ops, shortLived: shortLived.In(w.Options), classes: defineClasses(w, d.graph.Classes)}
+	p := &program{dump: d, ops: params.Ops, shortLived: shortLived.In(w.Options), rate: workload.RatePerMutator(w), classes: defineClasses(w, d.graph.Classes)}
 	return p, p.chooseSites(params.Size, params.Seed)
 }

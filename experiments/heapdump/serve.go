@@ -58,8 +58,9 @@ func (p *program) siteAt(o hprof.Object) (s site, ok bool) {
 }
 
 func (p *program) serve(m *mutator.Mutator, _ int, rng *workload.Rng) (sum int64) {
-	m.BeginRequests()
+	m.BeginRequests(p.rate)
 	for range p.ops {
+		m.AwaitRequest()
 		m.Poll()
 		next := rng.Below(len(p.sites))
 		sum = workload.Mix(sum, p.sites[next].visit(m, p.roots))

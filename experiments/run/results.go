@@ -44,10 +44,13 @@ func (r *Run) results(status results.Status) *results.Set {
 	set := &results.Set{Manifest: results.NewManifest(nil)}
 	addTimeline(set, timeline)
 	var served []stats.Requests
+	latency := stats.ClosedLoopLatency
 	for _, m := range w.All() {
-		served = append(served, m.Requests())
+		if served = append(served, m.Requests()); m.OpenLoop() {
+			latency = stats.OpenLoopLatency
+		}
 	}
-	if set.Latencies = stats.ClosedLoopLatency(runID, served); len(set.Latencies) > 0 {
+	if set.Latencies = latency(runID, served); len(set.Latencies) > 0 {
 		row.Requests = results.Known(set.Latencies[0].Requests)
 	}
 

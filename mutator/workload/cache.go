@@ -2,6 +2,7 @@ package workload
 
 import (
 	"github.com/gcrig/gcrig/mutator"
+	"github.com/gcrig/gcrig/mutator/option"
 	"github.com/gcrig/gcrig/region"
 )
 
@@ -12,10 +13,12 @@ var Cache = Spec{
 	Tiny:     Case{2, 20, 100, 16 * region.MiB},
 	Small:    Case{2, 8000, 200_000, 16 * region.MiB},
 	Standard: Case{1, 300_000, 4_000_000, 192 * region.MiB},
+	Options:  option.List{ArrivalRate.Info},
 	New: func(w *mutator.World, p Params) (Program, error) {
 		entry, cell := w.Define("Entry", mutator.Layout{Refs: 4, Ints: 1}), defineCells(w)
+		rate := RatePerMutator(w)
 		return Program{Body: func(m *mutator.Mutator, _ int, rng *Rng) int64 {
-			return (&cache{Mutator: m, rng: rng, entry: entry, key: entry.Int(0), cell: cell, size: p.Size}).run(p.Ops)
+			return (&cache{Mutator: m, rng: rng, entry: entry, key: entry.Int(0), cell: cell, size: p.Size}).run(p.Ops, rate)
 		}}, p.CheckSize(1, maxCount)
 	},
 }
@@ -38,14 +41,15 @@ type cache struct {
 	buckets, ring mutator.Root
 }
 
-func (c *cache) run(ops int64) (sum int64) {
+func (c *cache) run(ops int64, rate float64) (sum int64) {
 	m := c.Mutator
 	c.buckets = m.Push(m.NewRefs(c.size))
 	c.ring = m.Push(m.New(c.entry))
 	m.Store(c.ring.Get(), older, c.ring.Get())
 	m.Store(c.ring.Get(), newer, c.ring.Get())
-	m.BeginRequests()
+	m.BeginRequests(rate)
 	for op := range ops {
+		m.AwaitRequest()
 		entry := c.fetch(int32(c.rng.Below(c.rng.Below(4*c.size)+1)), op)
 		ring := c.ring.Get()
 		m.Store(entry, older, m.Load(ring, older))

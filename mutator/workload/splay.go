@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/gcrig/gcrig/mutator"
+	"github.com/gcrig/gcrig/mutator/option"
 	"github.com/gcrig/gcrig/region"
 )
 
@@ -14,10 +15,12 @@ var Splay = Spec{
 	Tiny:     Case{2, 10, 60, 16 * region.MiB},
 	Small:    Case{2, 5000, 100_000, 16 * region.MiB},
 	Standard: Case{1, 200_000, 800_000, 192 * region.MiB},
+	Options:  option.List{ArrivalRate.Info},
 	New: func(w *mutator.World, p Params) (Program, error) {
 		node, tree := w.Define("Splay", mutator.Layout{Refs: 3, Longs: 1}), defineTree(w)
+		rate := RatePerMutator(w)
 		return Program{Body: func(m *mutator.Mutator, _ int, rng *Rng) int64 {
-			return (&splayTree{m, node, tree, node.Long(0), m.Push(mutator.Nil)}).run(p, rng)
+			return (&splayTree{m, node, tree, node.Long(0), m.Push(mutator.Nil)}).run(p, rate, rng)
 		}}, p.CheckSize(0, maxCount)
 	},
 }
@@ -31,14 +34,15 @@ type splayTree struct {
 	root       mutator.Root
 }
 
-func (t *splayTree) run(p Params, rng *Rng) (sum int64) {
+func (t *splayTree) run(p Params, rate float64, rng *Rng) (sum int64) {
 	m := t.Mutator
 	randomKey := func() int64 { return int64(uint64(rng.Next()) >> 1) }
 	for range p.Size {
 		t.insert(randomKey())
 	}
-	m.BeginRequests()
+	m.BeginRequests(rate)
 	for range p.Ops {
+		m.AwaitRequest()
 		t.insert(randomKey())
 		root := t.splay(t.root.Get(), randomKey())
 		sum = Mix(sum, m.Long(root, t.key)+countSmallTree(m, m.Load(root, payload)))
