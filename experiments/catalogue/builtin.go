@@ -27,6 +27,6 @@ func Builtin() Catalogue {
 			immix.Spec,
 			nogc.Spec,
 		},
-		Workloads: append(append(workload.Standard(), workload.Lifecycle), heapdump.Spec),
+		Workloads: append(workload.Standard(), workload.GCOld, workload.Synthetic, workload.Lifecycle, heapdump.Spec),
 	}
 }
