@@ -6,6 +6,7 @@ import (
 	"github.com/gcrig/gcrig/collector/g1"
 	"github.com/gcrig/gcrig/collector/immix"
 	"github.com/gcrig/gcrig/collector/markcompact"
+	"github.com/gcrig/gcrig/collector/marksweep"
 	"github.com/gcrig/gcrig/collector/nogc"
 	"github.com/gcrig/gcrig/collector/parallel"
 	"github.com/gcrig/gcrig/collector/semispace"
@@ -22,6 +23,7 @@ func Builtin() Catalogue {
 			parallel.Spec,
 			cms.Spec,
 			g1.Spec,
+			marksweep.Spec,
 			markcompact.Spec,
 			semispace.Spec,
 			immix.Spec,
