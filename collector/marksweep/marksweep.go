@@ -110,12 +110,19 @@ func (h *heap) Allocate(m *mutator.Mutator, req mutator.Request) region.Ref {
 	if r := try(); r != region.Nil {
 		return r
 	}
+	remarked := false
 	return h.allocator.Allocate(m, try,
 		func() {
 			h.Failed(req)
-			h.interrupt(mutator.ConcurrentModeFailure)
+			if remarked = h.interrupt(mutator.ConcurrentModeFailure); !remarked {
+				h.full(mutator.AllocationFailure)
+			}
 		},
-		func() { h.full(mutator.AllocationFailure) },
+		func() {
+			if remarked { // Its floating garbage may be the room that is missing.
+				h.full(mutator.AllocationFailure)
+			}
+		},
 		func() { h.full(mutator.LastDitch) })
 }
 
@@ -130,14 +137,15 @@ func (h *heap) Collect(m *mutator.Mutator, cause mutator.Cause) {
 	}
 }
 
-// interrupt takes the cycle from its thread, and finishes any marking in this pause.
-func (h *heap) interrupt(cause mutator.Cause) {
-	if h.cycle == nil {
-		return
+// interrupt takes the cycle from its thread, and reports whether there was marking to finish in this pause.
+func (h *heap) interrupt(cause mutator.Cause) (remarked bool) {
+	if h.cycle != nil {
+		h.cycle.Abandon()
 	}
-	if h.cycle.Abandon(); h.marking.Load() {
+	if remarked = h.marking.Load(); remarked {
 		h.cycle.remark(cause)
 	}
+	return remarked
 }
 
 // full marks with the world stopped.
