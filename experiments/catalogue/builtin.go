@@ -9,6 +9,7 @@ import (
 	"github.com/gcrig/gcrig/collector/marksweep"
 	"github.com/gcrig/gcrig/collector/nogc"
 	"github.com/gcrig/gcrig/collector/parallel"
+	"github.com/gcrig/gcrig/collector/refcount"
 	"github.com/gcrig/gcrig/collector/semispace"
 	"github.com/gcrig/gcrig/collector/serial"
 	"github.com/gcrig/gcrig/experiments/heapdump"
@@ -26,6 +27,7 @@ func Builtin() Catalogue {
 			marksweep.Spec,
 			markcompact.Spec,
 			semispace.Spec,
+			refcount.Spec,
 			immix.Spec,
 			nogc.Spec,
 		},
