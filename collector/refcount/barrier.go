@@ -84,9 +84,11 @@ func (b coalescingBarrier) log(holder region.Ref) {
 	h.world.Machine.Work(sched.Remember, 1)
 	h.world.Machine.Work(sched.CopyWord, int(end-first)/2)
 	h.world.Machine.Point("fields copied")
-	for s := h.state(holder); s&unlogged != 0 || h.world.Fault == RacyLog; s = h.state(holder) {
+	for s := h.state(holder); s&unlogged != 0; s = h.state(holder) {
 		if h.swap(holder, s, s&^unlogged) {
-			b.modified = append(b.modified, holder)
+			if h.world.Fault != NoModBuffer {
+				b.modified = append(b.modified, holder)
+			}
 			b.tally.logged++
 			return
 		}

@@ -41,7 +41,7 @@ var Spec = collector.Spec{
 	Name:    "refcount",
 	Summary: "reference counts, immediate or coalesced, with trial deletion or a backup trace for cycles",
 	Options: options(),
-	Faults:  []*mutator.Fault{NoSuspects, RacyLog, UncountedRoots, NoCandidates, NoRestore, mutator.RawCopy},
+	Faults:  []*mutator.Fault{NoSuspects, NoModBuffer, UncountedRoots, NoCandidates, NoRestore, mutator.RawCopy},
 	New:     newHeap,
 	Stress:  stress,
 	Paths: []string{
@@ -54,7 +54,7 @@ var Spec = collector.Spec{
 // The collector's faults.
 var (
 	NoSuspects     = &mutator.Fault{Name: "no-zero-count-table", Effect: "a store that decrements an object does not list it for the pause"}
-	RacyLog        = &mutator.Fault{Name: "racy-log", Effect: "two mutators can both log an object's old fields"}
+	NoModBuffer    = &mutator.Fault{Name: "no-mod-buffer", Effect: "the coalescing barrier logs old fields, and forgets their object"}
 	UncountedRoots = &mutator.Fault{Name: "uncounted-roots", Effect: "the end of an epoch does not count the root stacks"}
 	NoCandidates   = &mutator.Fault{Name: "no-candidates", Effect: "a decrement that leaves a count does not buffer a candidate"}
 	NoRestore      = &mutator.Fault{Name: "no-restore", Effect: "trial deletion does not restore the counts of what proves live"}
