@@ -128,7 +128,7 @@ func (h *heap) Allocate(m *mutator.Mutator, req mutator.Request) region.Ref {
 
 // Collect implements mutator.Collector.
 func (h *heap) Collect(m *mutator.Mutator, cause mutator.Cause) {
-	if c := h.cycle; c != nil && (c.explicit || cause != mutator.SystemGC) {
+	if c := h.cycle; c != nil && cause != mutator.LastDitch && (c.explicit || cause != mutator.SystemGC) {
 		c.Complete(m, cause, func() { c.begin(cause, "the program asked for one") })
 		return
 	}
