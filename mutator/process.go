@@ -60,7 +60,7 @@ func (w *World) ProcessReferences(t Tracer, clearSoft bool) {
 		minor, r.mature = nil, 0
 	}
 	kind := w.stop.collection.Kind
-	unloading := kind != Young && kind != Mixed && kind != ConcurrentStart
+	unloading := kind != Young && kind != Mixed && kind != ConcurrentStart && kind != Epoch
 	if p := (processing{r, t, w, r.inUse[r.mature:]}); len(p.entries) > 0 {
 		w.Phase("references", func() Work {
 			free := w.Arena.Capacity()

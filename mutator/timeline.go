@@ -21,6 +21,7 @@ const (
 	InitialMark     Kind = "initial-mark"
 	Remark          Kind = "remark"
 	Cleanup         Kind = "cleanup"
+	Epoch           Kind = "epoch"     // Reference counts are brought up to date. It finds no cycle, so it unloads no class.
 	Safepoint       Kind = "safepoint" // A pause that collected nothing.
 )
 

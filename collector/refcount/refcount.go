@@ -45,7 +45,7 @@ var Spec = collector.Spec{
 	New:     newHeap,
 	Stress:  stress,
 	Paths: []string{
-		string(Epoch), "full", string(Release), "increment", "decrement", "mark-grey", "scan", "collect-white", "mark", "recount",
+		string(mutator.Epoch), "full", string(Release), "increment", "decrement", "mark-grey", "scan", "collect-white", "mark", "recount",
 		"last-ditch-collection", "references", LoggedObjects, StuckObjects, StuckOperations, CycleObjects,
 	},
 	Leaks: func(s *option.Set) bool { return CycleCollection.In(s) == never },
@@ -60,11 +60,9 @@ var (
 	NoRestore      = &mutator.Fault{Name: "no-restore", Effect: "trial deletion does not restore the counts of what proves live"}
 )
 
-// The names in the timeline that only this collector has.
+// The causes that only this collector has.
 const (
-	Epoch   mutator.Kind  = "epoch"
-	Release mutator.Cause = "release" // Of a stall.
-	// epochOver is the cause of an Epoch.
+	Release   mutator.Cause = "release" // Of a stall.
 	epochOver mutator.Cause = "epoch-allocated"
 )
 
@@ -154,7 +152,7 @@ func (h *heap) Collect(m *mutator.Mutator, cause mutator.Cause) {
 
 // epoch brings the counts up to date, and leaves the dead for release.
 func (h *heap) epoch() {
-	h.collection(Epoch, epochOver, func() {
+	h.collection(mutator.Epoch, epochOver, func() {
 		h.count()
 		h.trial.references(false)
 	})
