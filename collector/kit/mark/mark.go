@@ -41,6 +41,9 @@ type Marker struct {
 	Bits region.Bitmap
 	// Shared says that threads other than its workers set bits meanwhile.
 	Shared bool
+	// Scan, if set, reads the slots of each marked object in the worker's stead, and
+	// passes their white targets to GreyChild. It is for slots that have colours.
+	Scan func(w *Worker, holder region.Ref, first, end region.Addr)
 
 	world   *mutator.World
 	gang    *sched.Gang // For pauses.

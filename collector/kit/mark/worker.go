@@ -139,15 +139,24 @@ func (w *Worker) scanChunk(array region.Ref, n int) int {
 	return w.scanSlots(array, first, end)
 }
 
+// GreyChild has a white object marked that holder refers to. One that lies near holder goes first.
+func (w *Worker) GreyChild(holder, child region.Ref) {
+	if child.Near(holder) {
+		w.Near = append(w.Near, steal.Task(child))
+	} else {
+		w.Far = append(w.Far, steal.Task(child))
+	}
+}
+
 func (w *Worker) scanSlots(holder region.Ref, first, end region.Addr) int {
 	m := w.marker
+	if m.Scan != nil {
+		m.Scan(w, holder, first, end)
+		return int(end-first) / 8
+	}
 	for a := first; a < end; a++ {
-		switch child := w.mem.Slot(a).Ref(); {
-		case !m.White(child):
-		case child.Near(holder):
-			w.Near = append(w.Near, steal.Task(child))
-		default:
-			w.Far = append(w.Far, steal.Task(child))
+		if child := w.mem.Slot(a).Ref(); m.White(child) {
+			w.GreyChild(holder, child)
 		}
 	}
 	return int(end-first) / 8
