@@ -44,6 +44,7 @@ func Main(known catalogue.Catalogue, args []string) int {
 		SilenceErrors: true,
 	}
 	root.AddCommand(runCommand(known))
+	root.AddCommand(scenarioCommand(known))
 	root.AddCommand(listCommand(known))
 	root.AddCommand(stressCommand(known))
 	root.AddCommand(sweepCommand(known))

@@ -32,6 +32,7 @@ func lists(known catalogue.Catalogue) map[string]func(io.Writer) {
 				fmt.Fprintf(w, "%s\t%s. Default: %s. Takes %s. For %s.\n", o.Name, o.Help, o.Default, o.Values, strings.Join(entry.Owners, ", "))
 			}
 		},
+		"scenarios": listScenarios,
 		"faults": func(w io.Writer) {
 			for _, entry := range known.Faults() {
 				fmt.Fprintf(w, "%s\t%s\t%s\n", entry.Item.Name, strings.Join(entry.Owners, ","), entry.Item.Effect)

@@ -13,6 +13,7 @@ import (
 	"github.com/gcrig/gcrig/experiments/catalogue"
 	"github.com/gcrig/gcrig/experiments/results"
 	"github.com/gcrig/gcrig/experiments/run"
+	"github.com/gcrig/gcrig/mutator"
 )
 
 // eventsFile holds the event log of a single run.
@@ -33,6 +34,7 @@ func runCommand(known catalogue.Catalogue) *cobra.Command {
 		Args: cobra.NoArgs,
 	}
 	flags := addRunFlags(cmd)
+	addVerboseFlag(cmd, flags.jvm)
 	cmd.Flags().StringVar(&out, "out", "", "the results `folder`, new or empty (default: a new one in results/runs)")
 	cmd.Flags().StringVar(&profileKind, "profile", "", "write a Go profile of this `kind`: "+strings.Join(profileKinds(), ", "))
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
@@ -40,6 +42,8 @@ func runCommand(known catalogue.Catalogue) *cobra.Command {
 		if err != nil {
 			return err
 		}
+		var printFlags bool
+		*flags.jvm, printFlags = run.CutPrintFlags(*flags.jvm)
 		config, err := flags.config(known)
 		if err != nil {
 			return err
@@ -61,6 +65,9 @@ func runCommand(known catalogue.Catalogue) *cobra.Command {
 			return errors.Join(err, r.Close())
 		}
 
+		if printFlags {
+			fmt.Fprintln(cmd.OutOrStdout(), r.Flags())
+		}
 		restoreHost := plan.IdleHostCollector()
 		stopProfile, stopProgress := startProfile(dir), showProgress(r)
 		outcome := r.Execute(cmd.Context())
@@ -75,6 +82,9 @@ func runCommand(known catalogue.Catalogue) *cobra.Command {
 		}
 		if err := writeLogs(cmd.OutOrStdout(), logs, outcome.Results); err != nil {
 			return err
+		}
+		for _, line := range r.World.ClassLog {
+			fmt.Fprintln(cmd.OutOrStdout(), line)
 		}
 		for _, fact := range plan.Workload.Facts {
 			fmt.Fprintf(cmd.OutOrStdout(), "input %s: %s\n", strings.ReplaceAll(fact.Name, "_", " "), fact.Value)
@@ -100,6 +110,9 @@ func statusError(status results.Status, err error) error {
 	case results.StatusOK:
 		return nil
 	case results.StatusOOM:
+		if oom, ok := errors.AsType[*mutator.OutOfMemory](err); ok && oom.InMetaspace() {
+			return exitError{err, exitOutOfMemory}
+		}
 		return exitError{fmt.Errorf("%w; give it a larger --heap", err), exitOutOfMemory}
 	case results.StatusInterrupted:
 		return exitError{err, exitInterrupted}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/gcrig/gcrig/collector/kit/predict"
 	"github.com/gcrig/gcrig/experiments/catalogue"
+	"github.com/gcrig/gcrig/mutator"
 	"github.com/gcrig/gcrig/mutator/option"
 	"github.com/gcrig/gcrig/region"
 )
@@ -29,8 +30,13 @@ func (c *Config) ApplyJVMFlags(known catalogue.Catalogue, flags []string) error 
 		case prefix == "-Xmn":
 			set(predict.NewSize.Name, rest)
 			set(predict.MaxNewSize.Name, rest)
+		case flag == "-Xnoclassgc":
+			set(mutator.ClassUnloading.Name, "false")
+		case flag == "-verbose:class":
+			set(mutator.TraceClassLoading.Name, "true")
+			set(mutator.TraceClassUnloading.Name, "true")
 		case prefix != "-XX:":
-			return fmt.Errorf("no flag %q: use -Xmx, -Xms, -Xmn, -XX:Name=value, -XX:+Name or -XX:-Name", flag)
+			return fmt.Errorf("no flag %q: use -Xmx, -Xms, -Xmn, -Xnoclassgc, -verbose:class, -XX:Name=value, -XX:+Name or -XX:-Name", flag)
 		case !assigned && (strings.HasPrefix(rest, "+") || strings.HasPrefix(rest, "-")):
 			set(rest[1:], fmt.Sprint(rest[0] == '+'))
 		case !assigned || strings.HasPrefix(rest, "+") || strings.HasPrefix(rest, "-"):
