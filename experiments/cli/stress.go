@@ -3,11 +3,8 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"io"
-	"maps"
 	"os"
 	"runtime/debug"
-	"slices"
 	"strings"
 	"text/tabwriter"
 	"time"
@@ -73,7 +70,7 @@ func explore(cmd *cobra.Command, config stress.Config) error {
 	}
 	out := cmd.OutOrStdout()
 	if report.Failure != nil {
-		tell(out, config, report)
+		report.Failure.Tell(out, config)
 		return exitError{fmt.Errorf("%s failed at seed %d", config.Collector.Name, report.Failure.Seed), exitCheckFailed}
 	}
 
@@ -93,28 +90,4 @@ func explore(cmd *cobra.Command, config stress.Config) error {
 		return exitError{errors.New("interrupted"), exitInterrupted}
 	}
 	return nil
-}
-
-func jvmForm(options map[string]string) (flags string) {
-	for _, name := range slices.Sorted(maps.Keys(options)) {
-		flags += fmt.Sprintf(" -XX:%s=%s", name, options[name])
-	}
-	return flags
-}
-
-func tell(out io.Writer, config stress.Config, report stress.Report) {
-	f := report.Failure
-	fmt.Fprintf(out, "%s fails at seed %d. The program had %d operations, shrunk to %d operations.\n\n", config.Collector.Name, f.Seed, f.Generated, f.Ops)
-	for _, line := range f.Story {
-		fmt.Fprintln(out, " ", line)
-	}
-	fmt.Fprintf(out, "\n%v\n\nIts set-up: -Xmx%v%s\n", f.Err, f.Heap, jvmForm(f.Options))
-	replay := "gcrig stress --collector " + config.Collector.Name
-	if config.Fault != nil {
-		replay += " --fault " + config.Fault.Name
-	}
-	if config.Real {
-		replay += " --real"
-	}
-	fmt.Fprintf(out, "Replay: %s --first-seed %d --seeds 1%s\n", replay, f.Seed, jvmForm(config.Options))
 }

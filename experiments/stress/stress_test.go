@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/gcrig/gcrig/experiments/catalogue"
+	"github.com/gcrig/gcrig/experiments/gctest"
 	"github.com/gcrig/gcrig/experiments/stress"
 )
 
@@ -17,33 +18,9 @@ func explore(t *testing.T, config stress.Config) stress.Report {
 	return report
 }
 
-func TestCollectorsPassAndReachEveryPath(t *testing.T) {
+func TestCollectorsPassAndTheirFaultsAreCaught(t *testing.T) {
 	for _, spec := range catalogue.Builtin().Collectors {
-		t.Run(spec.Name, func(t *testing.T) {
-			report := explore(t, stress.Config{Collector: spec, FirstSeed: 1, Seeds: 1000})
-			if report.Failure != nil {
-				t.Fatalf("%+v", report.Failure)
-			}
-			if missed := report.Missed(spec); missed != nil {
-				t.Errorf("no seed reached %v", missed)
-			}
-			if report = explore(t, stress.Config{Collector: spec, FirstSeed: 1, Seeds: 40, Real: true}); report.Failure != nil {
-				t.Fatalf("on real threads: %+v", report.Failure)
-			}
-		})
-	}
-}
-
-func TestEveryFaultIsCaughtAndShrunk(t *testing.T) {
-	for _, spec := range catalogue.Builtin().Collectors {
-		for _, fault := range spec.Faults {
-			t.Run(spec.Name+"/"+fault.Name, func(t *testing.T) {
-				f := explore(t, stress.Config{Collector: spec, Fault: fault, FirstSeed: 1, Seeds: 10_000}).Failure
-				if f == nil || f.Ops > 20 {
-					t.Fatalf("want a failure of at most 20 operations, got %+v", f)
-				}
-			})
-		}
+		t.Run(spec.Name, func(t *testing.T) { gctest.Stress(t, spec) })
 	}
 }
 
