@@ -94,6 +94,9 @@ func (a *Arena) Protect(s Span, usable bool) {
 	}
 }
 
+// SpareSlot returns a slot just past the heap, which belongs to no object.
+func (a *Arena) SpareSlot() Addr { return a.End.Addr() }
+
 // Capacity returns the size of the heap.
 func (a *Arena) Capacity() Bytes { return a.Span.Bytes() }
 

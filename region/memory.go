@@ -127,3 +127,6 @@ func (m Memory) After(r Ref, s Shape) Ref {
 	}
 	return r + Ref(m.SizeOf(r, s))
 }
+
+// Prefetch starts to bring the first words of each of refs into the cache.
+func (m Memory) Prefetch(refs []Ref) { m.PrefetchAround(refs, 0, SmallWords-1) }

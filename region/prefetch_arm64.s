@@ -2,19 +2,27 @@
 
 #include "textflag.h"
 
-// func prefetch(base unsafe.Pointer, refs []Ref)
-TEXT ·prefetch(SB), NOSPLIT, $0-32
+// func prefetch(base, length uintptr, refs []Ref)
+TEXT ·prefetch(SB), NOSPLIT, $0-40
 	MOVD base+0(FP), R0
-	MOVD refs_base+8(FP), R1
-	MOVD refs_len+16(FP), R2
-	CBZ  R2, done
+	MOVD length+8(FP), R1
+	MOVD refs_base+16(FP), R2
+	MOVD refs_len+24(FP), R3
+	CBZ  R3, done
 
 next:
-	MOVWU.P 4(R1), R3
-	ADD     R3<<3, R0, R3
-	PRFM    (R3), PLDL1KEEP
-	SUB     $1, R2
-	CBNZ    R2, next
+	MOVWU.P 4(R2), R4
+	ADD     R4<<3, R0, R4
+	ADD     R1, R4, R5
+	AND     $-64, R4
+
+line:
+	PRFM (R4), PLDL1KEEP
+	ADD  $64, R4
+	CMP  R5, R4
+	BLS  line
+	SUB  $1, R3
+	CBNZ R3, next
 
 done:
 	RET

@@ -2,10 +2,11 @@
 
 package region
 
-import "unsafe"
-
-// Prefetch starts to bring the headers of refs into the cache, so that the misses overlap.
-func (m Memory) Prefetch(refs []Ref) { prefetch(m.base, refs) }
+// PrefetchAround starts to bring into the cache, for each of refs, the words from
+// before it to after it, so that the misses overlap.
+func (m Memory) PrefetchAround(refs []Ref, before, after Words) {
+	prefetch(uintptr(m.base)-uintptr(before)*8, uintptr(before+after)*8, refs)
+}
 
 //go:noescape
-func prefetch(base unsafe.Pointer, refs []Ref)
+func prefetch(base, length uintptr, refs []Ref)

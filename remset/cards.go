@@ -91,3 +91,14 @@ func (t CardTable) NextRun(s region.Span) region.Span {
 	}
 	return region.Span{Start: min(max(first.Span().Start, s.Start), s.End), End: min(last.Span().Start, s.End)}
 }
+
+// TakeMarked cleans the cards of s that are not clean, and appends them to cards.
+func (t CardTable) TakeMarked(cards []Card, s region.Span) []Card {
+	first, end := Cards(s)
+	for c := t.Next(first, end); c < end; c = t.Next(c, end) {
+		for ; c < end && t[c] != Clean; c++ {
+			t[c], cards = Clean, append(cards, c)
+		}
+	}
+	return cards
+}

@@ -31,8 +31,12 @@ func (b CardBits) AddSpan(s region.Span) {
 	}
 }
 
-// Remove clears the bit of c.
-func (b CardBits) Remove(c Card) { atomic.AndUint64(&b[c/64], ^(1 << (c % 64))) }
+// Remove clears the bits from c up to end.
+func (b CardBits) Remove(c, end Card) {
+	for c = b.Next(c, end); c < end; c = b.Next((c|63)+1, end) {
+		atomic.AndUint64(&b[c/64], ^((1<<min(end-c, 64) - 1) << (c % 64)))
+	}
+}
 
 // Next returns the first card from c up to end whose bit is set, or end.
 func (b CardBits) Next(c, end Card) Card {

@@ -42,22 +42,3 @@ func (o Offsets) First(s region.Span) region.Ref {
 	}
 	return s.End
 }
-
-// AppendSlots appends the places of the slots in s, which starts a card, that are
-// not nil and belong to an object for which live is true. A nil live accepts all.
-func (o Offsets) AppendSlots(slots []region.Addr, mem region.Memory, s region.Span, live func(region.Ref) bool) []region.Addr {
-	low, high := s.Start.Addr(), s.End.Addr()
-	for r := o.First(s); r < s.End; {
-		shape := mem.Shape(r)
-		if shape.HasRefs() && (live == nil || live(r)) {
-			first, end := mem.Slots(r, shape)
-			for a := max(first, low); a < min(end, high); a++ {
-				if mem.Slot(a) != 0 {
-					slots = append(slots, a)
-				}
-			}
-		}
-		r = mem.After(r, shape)
-	}
-	return slots
-}

@@ -31,27 +31,25 @@ func (h *heap) saveDirtyCards() {
 	h.world.Machine.Work(sched.TableWord, int(end-first)/8)
 }
 
-// rescan greys what the marked objects on a card refer to. The others will be scanned if they are marked.
-func (h *heap) rescan(worker int, c remset.Card) {
-	if h.Marks.NextSet(c.Span()) < c.Span().End {
-		slots := h.Offsets.AppendSlots(h.slots[worker][:0], h.world.Arena.Memory, c.Span(), h.Marks.Get)
-		h.marker.Worker(worker).GreySlots(slots)
-		if cap(slots) > cap(h.slots[worker]) {
-			h.slots[worker] = slots
-		}
-	}
+// rescan greys what the marked objects on a worker's list of cards refer to. The
+// others will be scanned if they are marked. It returns the number of cards.
+func (h *heap) rescan(worker int) int {
+	scanner := &h.scanners[worker]
+	scanner.Scan(h.old.End, h.marked, h.marker.Worker(worker).GreySlots)
+	cards := len(scanner.Cards)
+	scanner.Cards = scanner.Cards[:0]
+	h.world.Machine.Work(sched.ScanCard, cards)
+	return cards
 }
 
-// rescanModUnion deals with the cards of s that are in the mod-union table, and returns how many there were.
+// rescanModUnion deals with the cards of s that are in the mod-union table.
 func (h *heap) rescanModUnion(worker int, s region.Span) (cards int) {
 	first, end := remset.Cards(s)
 	for c := h.modUnion.Next(first, end); c < end; c = h.modUnion.Next(c+1, end) {
-		h.modUnion.Remove(c)
-		h.rescan(worker, c)
-		cards++
+		h.scanners[worker].Cards = append(h.scanners[worker].Cards, c)
 	}
-	h.world.Machine.Work(sched.ScanCard, cards)
-	return cards
+	h.modUnion.Remove(first, end)
+	return h.rescan(worker)
 }
 
 // rescanDirty deals with the dirty cards of s. It cleans a card before it scans it,
@@ -60,19 +58,20 @@ func (h *heap) rescanModUnion(worker int, s region.Span) (cards int) {
 //	precleaner: scan the card                   clean it
 //	mutator:                  store, dirty it
 func (h *heap) rescanDirty(worker int, s region.Span) (cards int) {
-	machine := h.world.Machine
 	first, end := remset.Cards(s)
 	for c := h.Cards.NextDirty(first, end); c < end; c = h.Cards.NextDirty(c+1, end) {
-		h.Cards[c] = remset.Seen
-		region.Fence()
-		h.rescan(worker, c)
-		machine.Point("card scanned")
-		if h.world.Fault == CleanAfterScan {
+		h.Cards[c], h.scanners[worker].Cards = remset.Seen, append(h.scanners[worker].Cards, c)
+	}
+	region.Fence()
+	cleaned := h.scanners[worker].Cards
+	if cards = h.rescan(worker); cards > 0 {
+		h.world.Machine.Point("card scanned")
+	}
+	if h.world.Fault == CleanAfterScan {
+		for _, c := range cleaned {
 			h.Cards[c] = remset.Seen
 		}
-		cards++
 	}
-	machine.Work(sched.ScanCard, cards)
 	return cards
 }
 

@@ -75,7 +75,8 @@ type heap struct {
 	precleaning          precleanPolicy
 	scavengeBeforeRemark bool
 	explicitConcurrent   bool
-	slots                [][]region.Addr // Scratch, for each worker.
+	scanners             []remset.Scanner[uint8] // For each worker.
+	marked               func(region.Ref) bool   // Marks.Get, bound once.
 
 	state    state
 	cause    mutator.Cause // Of the cycle.
@@ -119,7 +120,9 @@ func newHeap(w *mutator.World) (mutator.Collector, error) {
 	h.concurrent = kit.ConcurrentGang(w, (workers+3)/4)
 	h.marker = mark.New(w, marks, mark.Below(layout.Old.End), h.parallel, h.concurrent.Size())
 	h.marker.Shared = true
-	h.slots = make([][]region.Addr, workers)
+	h.marked = marks.Get
+	old := slices.Repeat([]uint8{1}, int(layout.Grid.Index(layout.Old.End)))
+	h.scanners = slices.Repeat([]remset.Scanner[uint8]{{Memory: w.Arena.Memory, Offsets: offsets, Grid: layout.Grid, Wanted: old}}, workers)
 	h.cycles = kit.NewCycles(w, "cms thread", milliseconds(waitDuration.In(s)), h.considerCycle, h.cycle)
 	w.Check.Require(updatesInvariant, h.covered)
 	return h, nil

@@ -7,6 +7,7 @@ import (
 
 	"github.com/gcrig/gcrig/mutator"
 	"github.com/gcrig/gcrig/region"
+	"github.com/gcrig/gcrig/remset"
 	"github.com/gcrig/gcrig/sched"
 )
 
@@ -155,7 +156,7 @@ func (h *heap) rebuild() bool {
 				recorder.flush(h)
 				work.Bytes += s.Bytes()
 			}
-			h.world.Machine.Work(sched.WalkObject, len(recorder.slots)+1)
+			h.world.Machine.Work(sched.ScanCard, int(s.Words()/remset.CardWords)+1)
 			return s.End
 		})
 	})

@@ -114,7 +114,7 @@ func (h *heap) barrierOf(m *mutator.Mutator) *barrier {
 
 // recorder gathers one thread's additions to remembered sets, to add them under few locks.
 type recorder struct {
-	slots   []region.Addr
+	scanner remset.Scanner[evacuate.Flag]
 	cards   [][]remset.Card // For each region.
 	touched []uint
 	_       [64]byte
@@ -124,10 +124,10 @@ type recorder struct {
 func (r *recorder) scan(h *heap, s region.Span) (young bool) {
 	if r.cards == nil {
 		r.cards = make([][]remset.Card, len(h.flags))
+		r.scanner = remset.Scanner[evacuate.Flag]{Memory: h.world.Arena.Memory, Offsets: h.offsets, Grid: h.grid, Wanted: h.flags}
 	}
 	mem, from := h.world.Arena.Memory, h.grid.Index(s.Start)
-	r.slots = h.offsets.AppendSlots(r.slots[:0], mem, s, h.liveFilter())
-	for _, slot := range r.slots {
+	for _, slot := range r.scanner.Slots(s, h.liveFilter()) {
 		to := h.grid.Index(mem.Slot(slot).Ref())
 		if to == from || to >= uint(len(h.flags)) || h.flags[to] == 0 {
 			continue

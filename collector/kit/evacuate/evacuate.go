@@ -120,6 +120,7 @@ func (e *Evacuator) End() *Result {
 	*r = Result{ByRegion: r.ByRegion, Failed: r.Failed[:0]}
 	clear(r.ByRegion)
 	for _, w := range e.workers {
+		w.dropSpare()
 		e.Survivor.Retire(w.index, &w.survivor)
 		e.Old.Retire(w.index, &w.old)
 		for age, words := range w.ages[1:] {
@@ -130,7 +131,7 @@ func (e *Evacuator) End() *Result {
 			r.ByRegion[i] += words
 		}
 		r.Failed = append(r.Failed, w.failed...)
-		w.ages, w.failed = predict.Ages{}, w.failed[:0]
+		w.ages, w.reported, w.failed = predict.Ages{}, 0, w.failed[:0]
 		clear(w.byRegion)
 	}
 	slices.Sort(r.Failed)
@@ -161,9 +162,12 @@ func (e *Evacuator) Retain(r region.Ref) region.Ref {
 		e.Flags[e.Grid.Index(r)] &^= Unreached
 		return r
 	}
-	w := e.workers[0]
-	w.alone = true
-	return w.forward(r)
+	// Workers update slots, so r passes through one that belongs to no object.
+	w, slot := e.workers[0], e.world.Arena.SpareSlot()
+	w.mem.SetSlot(slot, r.Slot())
+	w.Near, w.alone = append(w.Near, steal.Task(slot)), true
+	w.update(1)
+	return w.mem.Slot(slot).Ref()
 }
 
 // Finish implements mutator.Tracer.

@@ -18,11 +18,11 @@ const (
 	smallWords = 32
 )
 
-// A task is the place of a slot that leads into a condemned region, or else an
-// array in its lower half and the number of a chunk in its upper.
+// A task is the place of a slot that leads into a condemned region, or else an object
+// to scan in its lower half and the number of a chunk in its upper.
 const (
-	arrayTask steal.Task = 1 << 63
-	oldHolder steal.Task = 1 << 62 // The slot or array is in the old space.
+	scanTask  steal.Task = 1 << 63
+	oldHolder steal.Task = 1 << 62 // The slot or object is in the old space.
 	taskBits             = oldHolder - 1
 )
 
@@ -32,19 +32,23 @@ type worker struct {
 	grid          region.Grid
 	flags         []Flag
 	survivor, old region.Span // The unused parts of its buffers.
+	spare         region.Span // Room for one object.
+	spareIsOld    bool
+	reach         region.Words // How far around a far object is prefetched.
+	fetched       [steal.FetchBatch]region.Ref
 	threshold     uint32
 	alone         bool
 	exploring     bool
 	leastOld      region.Words
 	offsets       remset.Offsets
 	cards         remset.CardTable
-	promoted      steal.Task // What tasks in promoted objects carry: oldHolder.
-	objects, far  int        // Since the last report.
-	words         region.Words
+	promoted      steal.Task   // What tasks in promoted objects carry: oldHolder.
+	objects, far  int          // Since the last report.
+	reported      region.Words // Of ages.
 	ages          predict.Ages // Promoted words are counted as age 0.
 	byRegion      []region.Words
 	failed        []region.Ref
-	slots         []region.Addr
+	scanner       remset.Scanner[Flag]
 	work          mutator.Work
 	e             *Evacuator
 	index         int
@@ -56,6 +60,7 @@ func newWorker(e *Evacuator, index int) *worker {
 		Stack: e.pool.Stack(index), mem: e.world.Arena.Memory, grid: e.Grid, flags: e.Flags,
 		exploring: e.world.Machine.Exploring(), leastOld: e.LeastOld, offsets: e.Offsets, e: e, index: index,
 	}
+	w.scanner = remset.Scanner[Flag]{Memory: w.mem, Offsets: e.Offsets, Grid: e.Grid, Wanted: e.Flags}
 	if e.Cards != nil && e.world.Fault != NoPromotionCard {
 		w.promoted = oldHolder
 	}
@@ -75,203 +80,227 @@ func (w *worker) drain() {
 }
 
 func (w *worker) report() {
-	machine := w.e.world.Machine
-	w.work.Add(mutator.Work{Objects: int64(w.objects), Bytes: w.words.Bytes()})
+	machine, words := w.e.world.Machine, w.ages.Total()-w.reported
+	w.work.Add(mutator.Work{Objects: int64(w.objects), Bytes: words.Bytes()})
+	w.reach = steal.Reach(w.reach, words, w.far)
 	machine.Work(sched.CopyObject, w.objects)
-	machine.Work(sched.CopyWord, int(w.words))
+	machine.Work(sched.CopyWord, int(words))
 	machine.Work(sched.FarVisit, w.far)
-	w.objects, w.words, w.far = 0, 0, 0
+	w.objects, w.far, w.reported = 0, 0, w.reported+words
 }
 
-// update makes slots refer to the copies of their objects.
+// update takes tasks, and makes each one's slot refer to the copy of its object.
+// The first worker to reach an object copies it and makes tasks of its slots. This
+// is where young pauses spend their time, so the usual path calls nothing.
 func (w *worker) update(steps int) {
-	for ; steps > 0 && (len(w.Near) > 0 || w.fetch()); steps-- {
-		task := w.Near[len(w.Near)-1]
-		w.Near = w.Near[:len(w.Near)-1]
-		if task&arrayTask != 0 {
-			w.scanChunk(task)
+	mem := w.mem
+	var task steal.Task // A near slot of the last copy, if it had one.
+	for ; steps > 0; steps-- {
+		if task == 0 {
+			if len(w.Near) == 0 && !w.fetch() {
+				return
+			}
+			task, w.Near = w.Near[len(w.Near)-1], w.Near[:len(w.Near)-1]
+			if task&scanTask != 0 {
+				w.scanChunk(task)
+				task = 0
+				continue
+			}
+		}
+		from := mem.Slot(region.Addr(task & taskBits)).Ref()
+		header := mem.Header(from)
+		if header.Forwarded() {
+			w.redirect(task, header.Forwardee())
+			task = 0
 			continue
 		}
-		slot := region.Addr(task & taskBits)
-		to := w.forward(w.mem.Slot(slot).Ref())
-		w.mem.SetSlot(slot, to.Slot())
-		if task&oldHolder != 0 && w.flags[w.grid.Index(to)]&Young != 0 {
-			w.cards.Mark(slot, remset.Seen)
+
+		size := mem.SizeOf(from, region.Shape(header))
+		age, buffer := header.State()+1, &w.survivor
+		if age > w.threshold {
+			age, buffer = 0, &w.old
 		}
+		if buffer.Words() < size+region.SmallWords {
+			if age, buffer = w.refill(size, age); buffer == nil {
+				w.redirect(task, w.fail(from, header))
+				task = 0
+				continue
+			}
+		}
+		to := buffer.Start
+		if size <= region.SmallWords && buffer.Words() >= region.SmallWords {
+			mem.CopySmall(to, from)
+		} else {
+			mem.Copy(to, from, size)
+		}
+		if w.alone {
+			mem.SetHeader(from, header.ForwardedTo(to))
+		} else if !mem.SwapHeader(from, w.expected(from, header), header.ForwardedTo(to)) {
+			continue // It is forwarded now, and the next copy overwrites this one.
+		}
+		mem.SetHeader(to, region.Shape(header).Header(age))
+		mem.SetSlot(region.Addr(task&taskBits), to.Slot())
+		w.objects++
+		w.ages[age%predict.AgeLimit] += size
+		if i := w.grid.Index(from); i < uint(len(w.byRegion)) {
+			w.byRegion[i] += size
+		}
+
+		holder := steal.Task(0)
+		if buffer.Start = to.Plus(size); age == 0 {
+			holder = w.promoted
+			if size < w.leastOld || (to-1)^(buffer.Start-1) >= remset.CardWords {
+				w.settle(to, buffer)
+			}
+		} else if task&oldHolder != 0 {
+			w.cards.Mark(region.Addr(task&taskBits), remset.Seen)
+		}
+
+		task = 0
+		first, end := mem.Slots(to, region.Shape(header))
+		if end > first+chunk {
+			w.Far = append(w.Far, scanTask|holder|steal.Task(to))
+			continue
+		}
+		for a := first; a < end; a++ {
+			target := mem.Slot(a).Ref()
+			switch i := w.grid.Index(target); {
+			case i >= uint(len(w.flags)) || w.flags[i] == 0:
+			case w.flags[i]&Condemned == 0:
+				w.note(a, i, holder)
+			case !target.Near(from):
+				w.Far = append(w.Far, steal.Task(a)|holder)
+			case task != 0:
+				w.Near = append(w.Near, task)
+				fallthrough
+			default:
+				task = steal.Task(a) | holder
+			}
+		}
+	}
+	if task != 0 {
+		w.Near = append(w.Near, task)
 	}
 }
 
+func (w *worker) redirect(task steal.Task, to region.Ref) {
+	w.mem.SetSlot(region.Addr(task&taskBits), to.Slot())
+	if task&oldHolder != 0 && w.flags[w.grid.Index(to)]&Young != 0 {
+		w.cards.Mark(region.Addr(task&taskBits), remset.Seen)
+	}
+}
+
+// fetch prefetches the objects of a batch of far tasks, and the slots of the next batch.
 func (w *worker) fetch() bool {
-	var refs [steal.FetchBatch]region.Ref
-	tasks := w.Fetch()
-	for i, task := range tasks {
-		if task&arrayTask == 0 {
-			refs[len(tasks)-1-i] = w.mem.Slot(region.Addr(task & taskBits)).Ref() // In the order in which they will be popped.
+	tasks, refs := w.Fetch(), w.fetched[:0]
+	for i := len(tasks) - 1; i >= 0; i-- { // In the order in which they will be popped.
+		if tasks[i]&scanTask == 0 {
+			refs = append(refs, w.mem.Slot(region.Addr(tasks[i]&taskBits)).Ref())
 		}
 	}
-	w.mem.Prefetch(refs[:len(tasks)])
+	w.mem.PrefetchAround(refs, w.reach, w.reach+3)
+	refs = refs[:0]
+	for _, task := range w.Far[max(0, len(w.Far)-steal.FetchBatch):] {
+		if task&scanTask == 0 {
+			refs = append(refs, region.Addr(task&taskBits).Word())
+		}
+	}
+	w.mem.PrefetchAround(refs, 0, 0)
 	w.far += len(tasks)
 	return len(tasks) > 0
 }
 
-// forward returns the copy of an object, and makes it if no worker has.
-func (w *worker) forward(from region.Ref) region.Ref {
-	mem := w.mem
-	header := mem.Header(from)
-	if header.Forwarded() {
-		return header.Forwardee()
-	}
-	shape := region.Shape(header)
-	size := mem.SizeOf(from, shape)
-
-	age, buffer, room, holder := header.State()+1, &w.survivor, size, steal.Task(0)
-	if age > w.threshold {
-		age, buffer, room, holder = 0, &w.old, max(size, w.leastOld), w.promoted
-	}
-	var spare region.Span
-	if buffer.Words() < room {
-		if buffer = w.refill(size, &age, &spare); buffer == nil {
-			return w.fail(from, header)
-		}
-		if age == 0 {
-			room, holder = max(size, w.leastOld), w.promoted
-		}
-	}
-
-	to := buffer.Start
-	if w.alone {
-		mem.SetHeader(from, header.ForwardedTo(to))
-	} else if !w.claim(from, header, to) {
-		w.discard(spare, age)
-		return mem.Header(from).Forwardee()
-	}
-	if size <= region.SmallWords && buffer.Words() >= region.SmallWords {
-		mem.CopySmall(to, from)
-	} else {
-		mem.Copy(to, from, size)
-	}
-	mem.SetHeader(to, shape.Header(age))
-	buffer.Start = to.Plus(room)
-	if age == 0 && (room != size || (to-1)^(buffer.Start-1) >= remset.CardWords) {
-		w.settle(to, size, room)
-	}
-
-	w.objects++
-	w.words += size
-	w.ages[age%predict.AgeLimit] += size
-	if i := w.grid.Index(from); i < uint(len(w.byRegion)) {
-		w.byRegion[i] += size
-	}
-	if shape.HasRefs() {
-		w.scan(to, from, shape, holder)
-	}
-	return to
-}
-
-// claim decides which worker copies an object. The CAS must expect the header that
-// was seen not to be forwarded. With a fresh one, both workers would win:
+// expected is what the CAS that claims an object must expect: the header that was
+// seen not to be forwarded. With a fresh one, both workers would win:
 //
 //	worker 1: not forwarded                  read header, CAS
 //	worker 2: not forwarded, read header, CAS
-func (w *worker) claim(from region.Ref, header region.Header, to region.Ref) bool {
+func (w *worker) expected(from region.Ref, header region.Header) region.Header {
 	if w.exploring {
-		w.e.world.Machine.Point("claim")
-		if w.e.world.Fault == ForwardTwice {
-			header = w.mem.Header(from)
-		}
+		return w.hesitate(from, header)
 	}
-	return w.mem.SwapHeader(from, header, header.ForwardedTo(to))
+	return header
 }
 
-// settle pads an object that has entered the old space, and records it in the offset table.
-func (w *worker) settle(r region.Ref, size, room region.Words) {
+func (w *worker) hesitate(from region.Ref, header region.Header) region.Header {
+	if w.e.world.Machine.Point("claim"); w.e.world.Fault == ForwardTwice {
+		return w.mem.Header(from)
+	}
+	return header
+}
+
+// settle pads the object r that has just entered the old space, and records it in the offset table.
+func (w *worker) settle(r region.Ref, buffer *region.Span) {
 	if w.offsets != nil {
-		w.offsets.Record(r.Extent(size))
-		pad := r.Plus(size).Extent(room - size)
+		pad := region.Span{Start: buffer.Start, End: max(buffer.Start, r.Plus(w.leastOld))}
 		w.mem.Fill(pad)
-		w.offsets.Record(pad)
+		w.offsets.Record(region.Span{Start: r, End: pad.End})
+		buffer.Start = pad.End
 	}
 }
 
-// refill finds room for an object when its buffer has none, promoting it if it must.
-// The room is a new buffer, or spare if it is for that object alone.
-func (w *worker) refill(size region.Words, age *uint32, spare *region.Span) *region.Span {
-	if *age != 0 {
-		if *spare = w.e.Survivor.Refill(w.index, &w.survivor, size); !spare.Empty() {
-			return spare
+// refill finds room for an object when its buffer has little, and returns the age
+// that it will have there. The room is a buffer, or is for that object alone.
+func (w *worker) refill(size region.Words, age uint32) (uint32, *region.Span) {
+	if age != 0 {
+		if room := w.roomIn(w.e.Survivor, &w.survivor, size); room != nil {
+			return age, room
 		}
-		if w.survivor.Words() >= size {
-			return &w.survivor
-		}
-		if *age = 0; size < smallWords {
+		if size < smallWords {
 			w.threshold = 0
 		}
 	}
-	// After one failure the collection is lost, and asking again would only be slow.
-	if size = max(size, w.leastOld); w.old.Words() < size && len(w.failed) == 0 {
-		if *spare = w.e.Old.Refill(w.index, &w.old, size); !spare.Empty() {
-			return spare
-		}
-	}
-	if w.old.Words() >= size {
-		return &w.old
-	}
-	return nil
+	return 0, w.roomIn(w.e.Old, &w.old, max(size, w.leastOld))
 }
 
-// discard fills the room that was found for an object which another worker then copied.
-func (w *worker) discard(spare region.Span, age uint32) {
-	w.mem.Fill(spare)
-	if age == 0 && w.offsets != nil {
-		w.offsets.Record(spare)
+func (w *worker) roomIn(d Destination, buffer *region.Span, size region.Words) *region.Span {
+	// After one failure the collection is lost, and asking again would only be slow.
+	if buffer.Words() < size && len(w.failed) == 0 {
+		w.dropSpare()
+		if w.spare, w.spareIsOld = d.Refill(w.index, buffer, size), buffer == &w.old; !w.spare.Empty() {
+			return &w.spare
+		}
 	}
+	if buffer.Words() < size {
+		return nil
+	}
+	return buffer
+}
+
+// dropSpare fills the room that was found for an object which another worker then copied.
+func (w *worker) dropSpare() {
+	if w.mem.Fill(w.spare); w.spareIsOld && w.offsets != nil {
+		w.offsets.Record(w.spare)
+	}
+	w.spare = region.Span{}
 }
 
 func (w *worker) fail(r region.Ref, header region.Header) region.Ref {
-	if !w.mem.SwapHeader(r, header, header.ForwardedTo(r)) {
-		return w.mem.Header(r).Forwardee()
+	if w.mem.SwapHeader(r, header, header.ForwardedTo(r)) {
+		w.failed = append(w.failed, r)
+		w.Near = append(w.Near, scanTask|steal.Task(r))
 	}
-	w.failed = append(w.failed, r)
-	w.scan(r, r, header.Shape(), 0)
-	return r
-}
-
-// scan makes tasks of the slots of a copy.
-func (w *worker) scan(r, original region.Ref, shape region.Shape, holder steal.Task) {
-	first, end := w.mem.Slots(r, shape)
-	if end-first > chunk {
-		w.Far = append(w.Far, arrayTask|holder|steal.Task(r))
-		return
-	}
-	for a := first; a < end; a++ {
-		w.visit(a, original, holder)
-	}
+	return w.mem.Header(r).Forwardee()
 }
 
 func (w *worker) scanChunk(task steal.Task) {
-	array, n := region.Ref(task), int(task&taskBits>>32)
-	first, end := array.Element(n*chunk), array.Element(w.mem.Length(array))
-	if end-first > chunk {
+	r, n := region.Ref(task), region.Addr(task&taskBits>>32)
+	first, end := w.mem.Slots(r, w.mem.Shape(r))
+	if first += n * chunk; end > first+chunk {
 		w.Far = append(w.Far, task+1<<32)
 		end = first + chunk
 	}
 	for a := first; a < end; a++ {
-		w.visit(a, region.Nil, task&oldHolder)
+		w.visit(a, task&oldHolder)
 	}
 }
 
-func (w *worker) visit(slot region.Addr, neighbour region.Ref, holder steal.Task) {
-	target := w.mem.Slot(slot).Ref()
-	i := w.grid.Index(target)
-	if i >= uint(len(w.flags)) {
-		return
-	}
-	switch flags := w.flags[i]; {
-	case flags == 0:
-	case flags&Condemned == 0:
+// visit deals with a slot whose object is not likely to be cached.
+func (w *worker) visit(slot region.Addr, holder steal.Task) {
+	switch i := w.grid.Index(w.mem.Slot(slot).Ref()); {
+	case i >= uint(len(w.flags)) || w.flags[i] == 0:
+	case w.flags[i]&Condemned == 0:
 		w.note(slot, i, holder)
-	case target.Near(neighbour):
-		w.Near = append(w.Near, steal.Task(slot)|holder)
 	default:
 		w.Far = append(w.Far, steal.Task(slot)|holder)
 	}

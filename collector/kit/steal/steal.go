@@ -6,6 +6,7 @@ package steal
 import (
 	"sync/atomic"
 
+	"github.com/gcrig/gcrig/region"
 	"github.com/gcrig/gcrig/sched"
 )
 
@@ -14,6 +15,19 @@ type Task uint64
 
 // FetchBatch is how many far tasks are prefetched together: about as many misses as a core keeps in flight.
 const FetchBatch = 32
+
+// mostReach is four cache lines.
+const mostReach = 32
+
+// Reach returns how many words on each side of a far object are worth prefetching,
+// given that a batch got through so many words from so many far tasks. Objects that
+// were allocated together tend to be reached together.
+func Reach(old, words region.Words, far int) region.Words {
+	if far == 0 {
+		return old
+	}
+	return (old + min(mostReach, words/region.Words(far))) / 2
+}
 
 // Stack is one worker's tasks.
 type Stack struct {
