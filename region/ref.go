@@ -50,11 +50,14 @@ func (a Addr) Word() Ref { return Ref(a / 2) }
 // Plus returns the place n words after r.
 func (r Ref) Plus(n Words) Ref { return r + Ref(n) }
 
-// nearWords is the distance within which an object is likely to be cached with its referrer.
-const nearWords = 128
+// nearWords is the distance within which an object is likely to be cached along with another.
+const nearWords = 40
 
 // Near reports whether r lies close to other.
 func (r Ref) Near(other Ref) bool { return r-other+nearWords < 2*nearWords }
+
+// Distance returns how far apart two places are.
+func (r Ref) Distance(other Ref) Words { return Words(min(r-other, other-r)) }
 
 func (r Ref) String() string {
 	if r == Nil {

@@ -165,7 +165,7 @@ func (e *Evacuator) Retain(r region.Ref) region.Ref {
 	// Workers update slots, so r passes through one that belongs to no object.
 	w, slot := e.workers[0], e.world.Arena.SpareSlot()
 	w.mem.SetSlot(slot, r.Slot())
-	w.Near, w.alone = append(w.Near, steal.Task(slot)), true
+	w.Near, w.alone = append(w.Near, steal.Task(slot)|fetched), true
 	w.update(1)
 	return w.mem.Slot(slot).Ref()
 }

@@ -23,7 +23,8 @@ const (
 const (
 	scanTask  steal.Task = 1 << 63
 	oldHolder steal.Task = 1 << 62 // The slot or object is in the old space.
-	taskBits             = oldHolder - 1
+	fetched   steal.Task = 1 << 61 // The slot's object has been prefetched.
+	taskBits             = fetched - 1
 )
 
 type worker struct {
@@ -33,6 +34,7 @@ type worker struct {
 	flags         []Flag
 	survivor, old region.Span // The unused parts of its buffers.
 	spare         region.Span // Room for one object.
+	last          region.Ref  // The object that it copied last.
 	spareIsOld    bool
 	reach         region.Words // How far around a far object is prefetched.
 	fetched       [steal.FetchBatch]region.Ref
@@ -90,11 +92,12 @@ func (w *worker) report() {
 }
 
 // update takes tasks, and makes each one's slot refer to the copy of its object.
-// The first worker to reach an object copies it and makes tasks of its slots. This
-// is where young pauses spend their time, so the usual path calls nothing.
+// The first worker to reach an object copies it and makes tasks of its slots. One that
+// is neither prefetched nor near the last object waits for a batch. This is
+// where young pauses spend their time, so the usual path calls nothing.
 func (w *worker) update(steps int) {
 	mem := w.mem
-	var task steal.Task // A near slot of the last copy, if it had one.
+	var task steal.Task // The slot of the last copy that leads nearest, if it had one.
 	for ; steps > 0; steps-- {
 		if task == 0 {
 			if len(w.Near) == 0 && !w.fetch() {
@@ -108,6 +111,10 @@ func (w *worker) update(steps int) {
 			}
 		}
 		from := mem.Slot(region.Addr(task & taskBits)).Ref()
+		if task&fetched == 0 && !from.Near(w.last) {
+			w.Far, task = append(w.Far, task), 0
+			continue
+		}
 		header := mem.Header(from)
 		if header.Forwarded() {
 			w.redirect(task, header.Forwardee())
@@ -156,25 +163,25 @@ func (w *worker) update(steps int) {
 			w.cards.Mark(region.Addr(task&taskBits), remset.Seen)
 		}
 
-		task = 0
+		task, w.last = 0, from
 		first, end := mem.Slots(to, region.Shape(header))
 		if end > first+chunk {
 			w.Far = append(w.Far, scanTask|holder|steal.Task(to))
 			continue
 		}
+		var nearest region.Words
 		for a := first; a < end; a++ {
 			target := mem.Slot(a).Ref()
 			switch i := w.grid.Index(target); {
 			case i >= uint(len(w.flags)) || w.flags[i] == 0:
 			case w.flags[i]&Condemned == 0:
 				w.note(a, i, holder)
-			case !target.Near(from):
-				w.Far = append(w.Far, steal.Task(a)|holder)
-			case task != 0:
-				w.Near = append(w.Near, task)
-				fallthrough
+			case task == 0:
+				task, nearest = steal.Task(a)|holder, target.Distance(from)
+			case target.Distance(from) < nearest:
+				w.Near, task, nearest = append(w.Near, task), steal.Task(a)|holder, target.Distance(from)
 			default:
-				task = steal.Task(a) | holder
+				w.Near = append(w.Near, steal.Task(a)|holder)
 			}
 		}
 	}
@@ -194,7 +201,7 @@ func (w *worker) redirect(task steal.Task, to region.Ref) {
 func (w *worker) fetch() bool {
 	tasks, refs := w.Fetch(), w.fetched[:0]
 	for i := len(tasks) - 1; i >= 0; i-- { // In the order in which they will be popped.
-		if tasks[i]&scanTask == 0 {
+		if tasks[i] |= fetched; tasks[i]&scanTask == 0 {
 			refs = append(refs, w.mem.Slot(region.Addr(tasks[i]&taskBits)).Ref())
 		}
 	}

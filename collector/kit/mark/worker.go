@@ -12,18 +12,25 @@ const (
 	batch = 256
 	// chunk is how many elements of an array one task scans, so that others can take the rest.
 	chunk = 256
+	// smallSlots is the most references in an object whose children are marked depth-first.
+	smallSlots = 16
+	// fetched is set in a task whose object has been prefetched.
+	fetched steal.Task = 1 << 32
 )
 
 // Worker is one thread's part in a marking. A task is an object, or, with a
-// number in its upper half, that chunk of an array which is already marked.
+// number from bit 33 up, that chunk of an array which is already marked.
 type Worker struct {
 	*steal.Stack
-	marker *Marker
-	mem    region.Memory
-	finger region.Ref // After an overflow, marked objects from here up need scanning again.
-	far    int
-	work   mutator.Work
-	_      [64]byte
+	marker  *Marker
+	mem     region.Memory
+	finger  region.Ref   // After an overflow, marked objects from here up need scanning again.
+	last    region.Ref   // The object that it marked last.
+	reach   region.Words // How far around a far object is prefetched.
+	fetched [steal.FetchBatch]region.Ref
+	far     int
+	work    mutator.Work
+	_       [64]byte
 }
 
 // Grey has r marked, if it is white.
@@ -77,86 +84,90 @@ func (w *Worker) drain(stop func(batches int) bool) {
 	}
 }
 
+// mark takes tasks, and marks and scans each one's object if it is white. One that
+// is neither prefetched nor near the last object waits for a batch.
 func (w *Worker) mark(steps int, alone bool) {
 	m, mem := w.marker, w.mem
 	objects, words := 0, region.Words(0)
-	for ; steps > 0 && (len(w.Near) > 0 || w.fetch()); steps-- {
-		task := w.Near[len(w.Near)-1]
-		w.Near = w.Near[:len(w.Near)-1]
-		r := region.Ref(task)
-		if task>>32 != 0 {
-			steps -= w.scanChunk(r, int(task>>32))
+	var task steal.Task // The nearest child of the last object, if it had one.
+	for ; steps > 0; steps-- {
+		if task == 0 {
+			if len(w.Near) == 0 && !w.fetch() {
+				break
+			}
+			task, w.Near = w.Near[len(w.Near)-1], w.Near[:len(w.Near)-1]
+		}
+		r, state := region.Ref(task), task>>32
+		task = 0
+		switch {
+		case state > fetched>>32:
+			steps -= w.scanChunk(r, region.Addr(state/2))
+			continue
+		case !m.White(r): // Also if a pause has freed r since it was pushed.
+			continue
+		case state == 0 && !r.Near(w.last):
+			w.Far = append(w.Far, steal.Task(r))
 			continue
 		}
-		if !m.White(r) { // Also false if a pause has freed r since it was pushed.
-			continue
-		}
-		shape := mem.Shape(r)
+
+		shape := region.Shape(mem.Header(r))
 		size := mem.SizeOf(r, shape)
 		if alone {
 			m.Bits.Set(r.Extent(size))
 		} else if !m.Bits.Claim(r.Extent(size)) {
 			continue
 		}
-		objects, words = objects+1, words+size
-		if shape.HasRefs() {
-			steps -= w.scan(r, shape)
+		objects, words, w.last = objects+1, words+size, r
+		first, end := mem.Slots(r, shape)
+		if end > first+smallSlots || m.Scan != nil {
+			steps -= w.scanChunk(r, 0)
+			continue
+		}
+		for a := first; a < end; a++ {
+			if child := mem.Slot(a).Ref(); child != region.Nil {
+				other := steal.Task(child)
+				if task == 0 || child.Distance(r) < region.Ref(task).Distance(r) {
+					task, other = other, task
+				}
+				if other != 0 {
+					w.Near = append(w.Near, other)
+				}
+			}
 		}
 	}
+	if task != 0 {
+		w.Near = append(w.Near, task)
+	}
 	w.work.Add(mutator.Work{Objects: int64(objects), Bytes: words.Bytes()})
+	w.reach = steal.Reach(w.reach, words, w.far)
 	m.world.Machine.Work(sched.MarkObject, objects)
 	m.world.Machine.Work(sched.FarVisit, w.far)
 	w.far = 0
 }
 
 func (w *Worker) fetch() bool {
-	var refs [steal.FetchBatch]region.Ref
-	tasks := w.Fetch()
-	for i, task := range tasks {
-		refs[len(tasks)-1-i] = region.Ref(task) // In the order in which they will be popped.
+	tasks, refs := w.Fetch(), w.fetched[:0]
+	for i := len(tasks) - 1; i >= 0; i-- { // In the order in which they will be popped.
+		tasks[i] |= fetched
+		refs = append(refs, region.Ref(tasks[i]))
 	}
-	w.mem.Prefetch(refs[:len(tasks)])
+	w.mem.PrefetchAround(refs, w.reach, w.reach+3)
 	w.far += len(tasks)
 	return len(tasks) > 0
 }
 
-// scan greys the children of r, and returns how many further steps that was worth.
-func (w *Worker) scan(r region.Ref, shape region.Shape) int {
-	first, end := w.mem.Slots(r, shape)
-	if end-first > chunk {
-		w.Far = append(w.Far, 1<<32|steal.Task(r))
+// scanChunk greys the children in the nth chunk of r, and returns how many further steps that was worth.
+func (w *Worker) scanChunk(r region.Ref, n region.Addr) int {
+	first, end := w.mem.Slots(r, w.mem.Shape(r))
+	if first += n * chunk; end > first+chunk {
+		w.Far = append(w.Far, steal.Task(n+1)<<33|steal.Task(r))
 		end = first + chunk
 	}
-	return w.scanSlots(r, first, end)
-}
-
-func (w *Worker) scanChunk(array region.Ref, n int) int {
-	first, end := array.Element(n*chunk), array.Element(w.mem.Length(array))
-	if end-first > chunk {
-		w.Far = append(w.Far, steal.Task(n+1)<<32|steal.Task(array))
-		end = first + chunk
-	}
-	return w.scanSlots(array, first, end)
-}
-
-// GreyChild has a white object marked that holder refers to. One that lies near holder goes first.
-func (w *Worker) GreyChild(holder, child region.Ref) {
-	if child.Near(holder) {
-		w.Near = append(w.Near, steal.Task(child))
+	if scan := w.marker.Scan; scan != nil {
+		scan(w, r, first, end)
 	} else {
-		w.Far = append(w.Far, steal.Task(child))
-	}
-}
-
-func (w *Worker) scanSlots(holder region.Ref, first, end region.Addr) int {
-	m := w.marker
-	if m.Scan != nil {
-		m.Scan(w, holder, first, end)
-		return int(end-first) / 8
-	}
-	for a := first; a < end; a++ {
-		if child := w.mem.Slot(a).Ref(); m.White(child) {
-			w.GreyChild(holder, child)
+		for a := first; a < end; a++ {
+			w.Grey(w.mem.Slot(a).Ref())
 		}
 	}
 	return int(end-first) / 8
@@ -168,7 +179,7 @@ func (w *Worker) overflow() {
 	tasks := append(w.Far, w.Near...) //nolint:gocritic // Both stacks are rebuilt from it.
 	w.Near, w.Far = w.Near[:0], tasks[:0]
 	for _, task := range tasks {
-		if r := region.Ref(task); task>>32 != 0 {
+		if r := region.Ref(task); task>>33 != 0 {
 			w.Far = append(w.Far, task)
 		} else if m.White(r) && m.Bits.Claim(r.Extent(w.mem.Size(r))) {
 			w.work.Add(mutator.Work{Objects: 1, Bytes: w.mem.Size(r).Bytes()})
@@ -197,9 +208,8 @@ func (w *Worker) rescan(steps int) {
 			return
 		}
 		if r == m.Bits.NextSet(rest) {
-			shape := w.mem.Shape(r)
-			w.scan(r, shape)
-			w.finger = w.mem.After(r, shape)
+			w.scanChunk(r, 0)
+			w.finger = w.mem.After(r, w.mem.Shape(r))
 		}
 	}
 }
