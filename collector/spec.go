@@ -16,7 +16,9 @@ type Spec struct {
 	Flag string
 	// Options is what it accepts beside mutator.WorldOptions.
 	Options option.List
-	Faults  []*mutator.Fault
+	// GangSwitch, if not nil, is the option without which it has one worker, however many are allowed.
+	GangSwitch *option.Info
+	Faults     []*mutator.Fault
 	// New reads the options and lays out w's arena.
 	New func(w *mutator.World) (mutator.Collector, error)
 

@@ -111,8 +111,12 @@ func newHeap(w *mutator.World) (mutator.Collector, error) {
 	offsets, marks := remset.NewOffsets(w.Arena), region.NewBitmap(w.Arena)
 	h.old = sweep.NewSpace(w, layout.Old, offsets, marks, workers, region.Words(evacuate.OldPLABSize.In(s)))
 	h.old.Promoted = h.promoted
+	young := h.parallel
+	if !generation.UseParNew.Or(s, true) {
+		young = kit.Alone(w)
+	}
 	h.Heap = generation.New(w, generation.Config{
-		Layout: layout, Old: h.old, Offsets: offsets, Marks: marks, YoungGang: h.parallel, FullGang: kit.Alone(w),
+		Layout: layout, Old: h.old, Offsets: offsets, Marks: marks, YoungGang: young, FullGang: kit.Alone(w),
 		SurvivorPLAB: region.Words(evacuate.YoungPLABSize.Or(s, 1024)), LeastOld: region.MinChunk,
 		MaxTenuring: predict.MaxTenuringThreshold.Or(s, tenuring), PromotionWeight: 50,
 		BeforeYoung: h.saveDirtyCards, AfterYoung: h.afterYoung, BeforeFull: h.abandonCycle,

@@ -35,7 +35,7 @@ var (
 
 func options() option.List {
 	return option.List{
-		kit.ParallelGCThreads.Info, kit.ConcGCThreads.Info, kit.ExplicitGCInvokesConcurrent.Info,
+		generation.UseParNew.Info, kit.ParallelGCThreads.Info, kit.ConcGCThreads.Info, kit.ExplicitGCInvokesConcurrent.Info,
 		evacuate.YoungPLABSize.Info, evacuate.OldPLABSize.Info,
 		initiatingOccupancy.Info, triggerRatio.Info, bootstrapOccupancy.Info, occupancyOnly.Info, waitDuration.Info,
 		expAvgFactor.Info, safetyFactor.Info, precleaningEnabled.Info, precleanIter.Info, precleanThreshold.Info,
@@ -47,6 +47,7 @@ func options() option.List {
 func stress(heap region.Bytes, pick func(int) int) map[string]string {
 	d, s := kit.Dice(pick), generation.Stress(heap, pick)
 	s[kit.ParallelGCThreads.Name] = d.Of("1", "2", "3")
+	s[generation.UseParNew.Name] = d.Of("true", "true", "true", "false")
 	s[kit.ConcGCThreads.Name] = d.Of("1", "1", "2")
 	s[kit.ExplicitGCInvokesConcurrent.Name] = d.Of("true", "true", "false")
 	s[evacuate.YoungPLABSize.Name] = d.Of("4", "32")

@@ -24,6 +24,8 @@ import (
 // MaxMutators is the most mutators that a run can have.
 const MaxMutators = 1024
 
+const defaultCollector = "g1"
+
 // Verify says how a run is checked.
 type Verify string
 
@@ -118,7 +120,7 @@ func (c Config) Resolve(known catalogue.Catalogue) (p Plan, err error) {
 func (c Config) collector(known catalogue.Catalogue) (collector.Spec, error) {
 	switch c.Verify {
 	case VerifyOff, VerifyPauses:
-		return known.Collector(cmp.Or(c.Collector, "g1"))
+		return known.Collector(cmp.Or(c.Collector, defaultCollector))
 	case VerifyMoving:
 		if c.Collector != "" {
 			return collector.Spec{}, errors.New("--verify=moving checks the workload, with a collector of its own: leave out the collector")
@@ -178,6 +180,9 @@ func (p *Plan) resolveOptions(known catalogue.Catalogue) error {
 			return fmt.Errorf("%s is given as both %s and %s", info.Name, earlier, value)
 		}
 		p.Options[info.Name] = value
+	}
+	if gang := p.Collector.GangSwitch; gang != nil && p.Options[gang.Name] != "true" && (p.GCThreads > 0 || p.Options[threads] == "1") {
+		delete(p.Options, threads)
 	}
 	return nil
 }

@@ -3,7 +3,6 @@ package run
 import (
 	"fmt"
 	"maps"
-	"slices"
 	"strings"
 
 	"github.com/gcrig/gcrig/collector/kit/predict"
@@ -80,21 +79,6 @@ func (c *Config) applyHeap(given map[string]string) error {
 			return fmt.Errorf("the heap is given as both %v and %v: it has one fixed size, so give one", c.Heap, size)
 		}
 		c.Heap = size
-	}
-	return nil
-}
-
-// applyCollector takes the switches that select a collector out of given.
-func (c *Config) applyCollector(known catalogue.Catalogue, given map[string]string) error {
-	for _, spec := range slices.Backward(known.Collectors) {
-		key := strings.ToLower(spec.Flag)
-		if key == "" || given[key] != "true" {
-			continue
-		}
-		if delete(given, key); c.Collector != "" && !strings.EqualFold(c.Collector, spec.Name) {
-			return fmt.Errorf("the collector is given as both %s and %s: give one", c.Collector, spec.Name)
-		}
-		c.Collector = spec.Name
 	}
 	return nil
 }

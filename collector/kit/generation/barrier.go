@@ -33,11 +33,16 @@ func (h *Heap) Watch(s region.Span) { h.watched = s }
 // Attach implements mutator.Collector.
 func (h *Heap) Attach(m *mutator.Mutator) mutator.Barrier {
 	m.AllowPlainStores(h.Young())
+	if h.world.Fault == kit.NoCardMark {
+		return mutator.NoBarrier{Memory: h.world.Arena.Memory}
+	}
+	return h.remembered.newBarrier()
+}
+
+func (c *cardSet) newBarrier() mutator.Barrier {
+	h := c.heap
 	b := &barrier{mutator.NoBarrier{Memory: h.world.Arena.Memory}, h.Cards, h.Young(), &h.watched}
-	switch h.world.Fault {
-	case kit.NoCardMark:
-		return b.NoBarrier
-	case CardBeforeStore:
+	if h.world.Fault == CardBeforeStore {
 		return cardFirst{b, h.world.Machine}
 	}
 	return b

@@ -56,12 +56,13 @@ func (h *Heap) Scavenge(cause mutator.Cause) (ok bool) {
 		h.flag(h.Young(), evacuate.Young|evacuate.Condemned)
 		h.flag(h.To.Span, evacuate.Young)
 		h.toSpace = toSpace{Bump: h.To}
-		h.stripes = h.Old.Walkable().AppendPieces(h.stripes[:0], evacuate.StripeWords)
+		oldTop := h.Old.Walkable().End
 
 		e.Begin(h.threshold)
-		e.ScanCards(h.stripes, nil)
+		h.remembered.scan()
 		e.Copy(false)
 		result := e.End()
+		h.remembered.scavenged(region.Span{Start: oldTop, End: h.Old.Walkable().End})
 
 		h.From, h.To = h.To, h.From
 		if c.Failed = len(result.Failed) > 0; c.Failed {
@@ -104,6 +105,7 @@ func (h *Heap) Full(cause mutator.Cause) {
 		}
 		old, lastDitch := h.Old.Walkable(), cause == mutator.LastDitch
 		h.compactor.Mark(lastDitch)
+		h.remembered.forget()
 		if allowance := h.Policy.DeadWood(c, h.Marks, old); allowance > 0 && !lastDitch {
 			h.compactor.LeaveDeadWood(old, allowance)
 		}
@@ -131,10 +133,9 @@ func (h *Heap) Full(cause mutator.Cause) {
 		}
 		h.Eden.forgetSamples()
 
-		h.Cards.Set(h.Layout.Old, remset.Clean)
 		crowded := !h.Eden.Used().Empty() || !h.From.Used().Empty()
 		if crowded {
-			h.Cards.Set(region.Span{Start: old.Start, End: spaces[0].Top}, remset.Seen)
+			h.remembered.suspect(region.Span{Start: old.Start, End: spaces[0].Top})
 		}
 		h.youngFailed = crowded && !h.Guaranteed()
 	})

@@ -33,15 +33,16 @@ func PolicyOptions() option.List {
 		predict.SurvivorRatio.Info, predict.MaxTenuringThreshold.Info, promotedPadding.Info, mark.StackSize.Info)
 }
 
+// UseParNew chooses the young collector of Serial Old or CMS.
+var UseParNew = option.Bool("UseParNewGC", false, "Collect the young generation with all workers (ParNew), not with one (DefNew)").
+	Derived("false for serial, true for cms")
+
 // The counters of a Heap.
 const (
 	PromotedBytes     = "promoted-bytes"        // By young collections.
 	TenuredGarbage    = "tenured-garbage-bytes" // That full collections freed in old.
 	SurvivorOverflows = "survivor-overflow"     // Young collections that promoted for lack of survivor space.
 )
-
-// CardsInvariant is what the write barrier and the evacuator keep between them.
-const CardsInvariant = "cards cover old-to-young references"
 
 // Old is an old generation.
 type Old interface {
@@ -81,6 +82,8 @@ type Config struct {
 	Policy       Policy       // Usually nil.
 	// PromotionWeight is the weight in percent of the latest promotion in its average.
 	PromotionWeight int
+	// RememberObjects replaces the card table with a set of objects. Old must be Tenured.
+	RememberObjects bool
 	// The hooks, which may be nil, run within the collection.
 	BeforeYoung, AfterYoung func()
 	BeforeFull              func(*mutator.Collection)
@@ -91,7 +94,7 @@ type Heap struct {
 	Config
 	Eden     *Eden
 	From, To *region.Bump
-	Cards    remset.CardTable
+	Cards    remset.CardTable // Nil under RememberObjects.
 	// Promotion averages the words that young collections promote.
 	Promotion predict.Padded
 	Allocator *kit.Allocator
@@ -100,7 +103,7 @@ type Heap struct {
 	evacuator   *evacuate.Evacuator
 	compactor   *compact.Compactor
 	toSpace     toSpace
-	stripes     []region.Span
+	remembered  rememberedSet
 	watched     region.Span
 	threshold   int
 	pretenure   region.Words
@@ -113,7 +116,6 @@ func New(w *mutator.World, config Config) *Heap {
 	h := &Heap{
 		Config: config, world: w,
 		Eden: newEden(config.Layout.Eden), From: region.NewBump(config.Survivors[0]), To: region.NewBump(config.Survivors[1]),
-		Cards:     remset.NewCardTable(w.Arena),
 		Promotion: predict.Padded{Weight: config.PromotionWeight, Padding: float64(promotedPadding.In(s)), SkipZeros: true},
 		Allocator: kit.NewAllocator(w),
 		compactor: compact.New(w, config.FullGang, config.Marks, config.Offsets),
@@ -123,15 +125,17 @@ func New(w *mutator.World, config Config) *Heap {
 	if h.Policy == nil {
 		h.Policy, h.pretenure = newAgeing(h), pretenureSize.In(s).Words()
 	}
+	if h.RememberObjects {
+		h.remembered = newObjectSet(h)
+	} else {
+		h.remembered = newCardSet(h)
+	}
 	h.evacuator = evacuate.New(w, config.YoungGang, evacuate.Config{
 		Grid: h.Grid, Flags: make([]evacuate.Flag, h.Grid.Index(h.Young().End)),
 		Cards: h.Cards, Offsets: h.Offsets, Old: h.Old, LeastOld: h.LeastOld,
 		Survivor: &evacuate.Buffers{Memory: w.Arena.Memory, Source: &h.toSpace, Size: config.SurvivorPLAB},
 	})
 	w.UseBuffers(h.Eden.Words(), h.Eden.Words())
-	w.Check.Require(CardsInvariant, func(e mutator.Edge) bool {
-		return h.Young().Contains(e.Holder) || !h.Young().Contains(e.Target) || h.Cards.Marked(e.Slot)
-	})
 	return h
 }
 
@@ -167,6 +171,9 @@ func (h *Heap) Collect(m *mutator.Mutator, cause mutator.Cause) {
 		continue
 	}
 }
+
+// MetadataBytes implements mutator.Accountant.
+func (h *Heap) MetadataBytes() region.Bytes { return h.remembered.bytes() }
 
 // Spaces implements mutator.Collector.
 func (h *Heap) Spaces() []mutator.Space {
