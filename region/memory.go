@@ -120,12 +120,14 @@ func (m Memory) fill(s Span, class ClassID) {
 // ErrUnwalkable is the panic of a walk that meets a block with no header.
 var ErrUnwalkable = errors.New(`invariant "the heap is walkable" broken: a block has no header`)
 
-// After returns the block that follows r, whose shape is s.
+// After returns the block that follows r, whose shape is s. Rubbish can read as a
+// block of no size, or one that wraps round, on which a walk would never end.
 func (m Memory) After(r Ref, s Shape) Ref {
-	if s == 0 {
+	next := r + Ref(m.SizeOf(r, s))
+	if next <= r {
 		panic(ErrUnwalkable)
 	}
-	return r + Ref(m.SizeOf(r, s))
+	return next
 }
 
 // Prefetch starts to bring the first words of each of refs into the cache.

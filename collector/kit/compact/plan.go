@@ -102,7 +102,7 @@ func (c *Compactor) fitting(space *Space, s region.Span, room region.Words) regi
 		if r = c.Bits.NextSet(region.Span{Start: r, End: s.End}); r/blockWords != cut/blockWords {
 			cut = r
 		}
-		size := c.world.Arena.Size(r)
+		size := region.Words(c.world.Arena.After(r, c.world.Arena.Shape(r)) - r)
 		if size > roomThere {
 			return region.Span{Start: s.Start, End: cut}
 		}
