@@ -127,6 +127,7 @@ func (m *Mutator) initialise(r Ref, req Request) Ref {
 			return r
 		}
 		m.Push(r)
+		m.world.Machine.Point("array part cleared")
 		m.Poll()
 		r = m.Pop()
 	}
