@@ -44,9 +44,11 @@ func (h *heap) full(cause mutator.Cause) {
 
 // abandon ends any marking, mixed phase and refinement, and forgets the young regions.
 func (h *heap) abandon() {
-	if h.cycles.Active() {
+	if h.marking || h.scrubbing { // The cycle stays active until its thread has run, perhaps several collections later.
 		h.world.Log.Info("marking abandoned for a full collection")
 		h.world.Count(abandonedCycles, 1)
+	}
+	if h.cycles.Active() {
 		h.cycles.Abandon()
 		h.snapshotLog.Drain(func(region.Ref) {})
 		h.marker.Abandon()
