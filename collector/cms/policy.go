@@ -29,8 +29,7 @@ type oldState struct {
 }
 
 func newTrigger(s *option.Set) trigger {
-	average := predict.Padded{Weight: expAvgFactor.In(s)}
-	t := trigger{occupancyOnly: occupancyOnly.In(s), duration: average, period: average, rate: average}
+	t := trigger{occupancyOnly: occupancyOnly.In(s)}
 	if percent := initiatingOccupancy.In(s); percent >= 0 {
 		t.occupancy = float64(percent) / 100
 	} else {
@@ -38,6 +37,8 @@ func newTrigger(s *option.Set) trigger {
 		t.occupancy = float64(100*(100-minHeapFreeRatio)+triggerRatio.In(s)*minHeapFreeRatio) / 10000
 	}
 	if !t.occupancyOnly {
+		average := predict.Padded{Weight: expAvgFactor.In(s)}
+		t.duration, t.period, t.rate = average, average, average
 		t.bootstrap, t.safety = float64(bootstrapOccupancy.In(s))/100, float64(safetyFactor.In(s))/100
 	}
 	return t
