@@ -15,7 +15,7 @@ type local struct {
 	nursery  []region.Span // Its new objects.
 	buffer   int           // Which of those is its allocation buffer.
 	modified []region.Ref  // Coalescing: the mature objects that it was first to write...
-	old      []region.Ref  // ...and what they held.
+	old      []region.Ref  // ...and what each of their fields held.
 	suspects []region.Ref  // Immediate: the objects that it was first to decrement.
 	tally    tally
 	_        [64]byte
@@ -56,6 +56,9 @@ type coalescingBarrier struct{ *local }
 
 func (b coalescingBarrier) Store(holder region.Ref, slot region.Addr, value region.Ref) {
 	if state(b.Header(holder).State())&unlogged != 0 {
+		if b.heap.world.Fault == LogAfterStore {
+			b.SetSlot(slot, value.Slot())
+		}
 		b.log(holder)
 	}
 	b.SetSlot(slot, value.Slot())
@@ -77,18 +80,14 @@ func (b coalescingBarrier) log(holder region.Ref) {
 	h, kept := b.heap, len(b.old)
 	first, end := h.slots(holder)
 	for a := first; a < end; a++ {
-		if r := b.Slot(a).Ref(); r != region.Nil {
-			b.old = append(b.old, r)
-		}
+		b.old = append(b.old, b.Slot(a).Ref())
 	}
 	h.world.Machine.Work(sched.Remember, 1)
 	h.world.Machine.Work(sched.CopyWord, int(end-first)/2)
 	h.world.Machine.Point("fields copied")
 	for s := h.state(holder); s&unlogged != 0; s = h.state(holder) {
 		if h.swap(holder, s, s&^unlogged) {
-			if h.world.Fault != NoModBuffer {
-				b.modified = append(b.modified, holder)
-			}
+			b.modified = append(b.modified, holder)
 			b.tally.logged++
 			return
 		}

@@ -23,7 +23,7 @@ func (h *heap) count() {
 		h.holdRoots()
 		h.trial.holdTable()
 		for _, l := range h.all() {
-			h.modified = append(h.modified, l.modified...)
+			h.compare(l)
 		}
 		h.incrementModified()
 		return h.tally.increments - start
@@ -85,7 +85,6 @@ func (h *heap) adopt(r region.Ref, s state) state {
 	}
 	if !h.immediate && h.mem.Shape(r).HasRefs() {
 		h.modified = append(h.modified, r)
-		return s | mature
 	}
 	return s | mature | unlogged
 }
@@ -95,29 +94,53 @@ func (h *heap) keep(objects region.Span) {
 	h.live += objects.Words()
 }
 
-func (h *heap) incrementModified() {
-	var children [fetchBatch]region.Ref
-	for n := 0; n > 0 || len(h.modified) > 0; {
-		if len(h.modified) == 0 {
-			h.each(children[:n], h.increment)
-			n = 0
-			continue
-		}
-		r := pop(&h.modified)
+// compare increments for the fields that have changed in the objects that l logged, and
+// leaves in l.old only the values that those fields lost.
+func (h *heap) compare(l *local) {
+	old, lost := l.old, l.old[:0]
+	h.world.Machine.Work(sched.TableWord, len(old)/2)
+	h.each(l.modified, func(r region.Ref) {
 		h.set(r, h.state(r)|unlogged)
-		for a, end := h.slots(r); a < end; a++ {
-			switch child := h.mem.Slot(a).Ref(); {
-			case child == region.Nil:
-			case child.Near(r):
-				h.increment(child)
-			default:
-				if children[n], n = child, n+1; n == fetchBatch {
-					h.each(children[:], h.increment)
-					n = 0
+		first, end := h.slots(r)
+		for i, was := range old[:end-first] {
+			if now := h.mem.Slot(first + region.Addr(i)).Ref(); now != was {
+				if h.incrementChild(r, now); was != region.Nil {
+					lost = append(lost, was)
 				}
 			}
 		}
+		old = old[end-first:]
+	})
+	l.old = lost
+}
+
+// incrementModified increments for the fields of new objects, which may adopt more.
+func (h *heap) incrementModified() {
+	for h.incrementDistant(); len(h.modified) > 0; h.incrementDistant() {
+		for len(h.modified) > 0 {
+			r := pop(&h.modified)
+			for a, end := h.slots(r); a < end; a++ {
+				h.incrementChild(r, h.mem.Slot(a).Ref())
+			}
+		}
 	}
+}
+
+func (h *heap) incrementChild(holder, child region.Ref) {
+	switch {
+	case child == region.Nil:
+	case child.Near(holder):
+		h.increment(child)
+	default:
+		if h.distant = append(h.distant, child); len(h.distant) == fetchBatch {
+			h.incrementDistant()
+		}
+	}
+}
+
+func (h *heap) incrementDistant() {
+	h.each(h.distant, h.increment)
+	h.distant = h.distant[:0]
 }
 
 // newObjects yields the objects of this epoch.

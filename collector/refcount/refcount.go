@@ -41,11 +41,11 @@ var Spec = collector.Spec{
 	Name:    "refcount",
 	Summary: "reference counts, immediate or coalesced, with trial deletion or a backup trace for cycles",
 	Options: options(),
-	Faults:  []*mutator.Fault{NoSuspects, NoModBuffer, UncountedRoots, NoCandidates, NoRestore, mutator.RawCopy},
+	Faults:  []*mutator.Fault{NoSuspects, LogAfterStore, UncountedRoots, NoCandidates, NoRestore, mutator.RawCopy},
 	New:     newHeap,
 	Stress:  stress,
 	Paths: []string{
-		string(mutator.Epoch), "full", string(Release), "increment", "decrement", "mark-grey", "scan", "collect-white", "mark", "recount",
+		string(mutator.Epoch), "full", string(sweepOver), string(Release), "increment", "decrement", "mark-grey", "scan", "collect-white", "mark", "recount",
 		"last-ditch-collection", "references", LoggedObjects, StuckObjects, StuckOperations, CycleObjects,
 	},
 	Leaks: func(s *option.Set) bool { return CycleCollection.In(s) == never },
@@ -54,7 +54,7 @@ var Spec = collector.Spec{
 // The collector's faults.
 var (
 	NoSuspects     = &mutator.Fault{Name: "no-zero-count-table", Effect: "a store that decrements an object does not list it for the pause"}
-	NoModBuffer    = &mutator.Fault{Name: "no-mod-buffer", Effect: "the coalescing barrier logs old fields, and forgets their object"}
+	LogAfterStore  = &mutator.Fault{Name: "log-after-store", Effect: "the coalescing barrier copies an object's fields after the first store"}
 	UncountedRoots = &mutator.Fault{Name: "uncounted-roots", Effect: "the end of an epoch does not count the root stacks"}
 	NoCandidates   = &mutator.Fault{Name: "no-candidates", Effect: "a decrement that leaves a count does not buffer a candidate"}
 	NoRestore      = &mutator.Fault{Name: "no-restore", Effect: "trial deletion does not restore the counts of what proves live"}
@@ -64,6 +64,7 @@ var (
 const (
 	Release   mutator.Cause = "release" // Of a stall.
 	epochOver mutator.Cause = "epoch-allocated"
+	sweepOver mutator.Cause = "sweep-exhausted"
 )
 
 type heap struct {
@@ -79,11 +80,13 @@ type heap struct {
 	lock   *sched.Mutex             // Held for each step of a release beside the mutators.
 
 	// What follows belongs to the pause, or to the holder of the lock.
+	behind     bool          // An epoch has ended since the sweep began, so a new sweep would find more.
 	racing     bool          // Mutators are running.
 	live       region.Words  // The size of what Live holds.
 	held       []region.Ref  // Each has a count until the next epoch, for a root or the reference table.
 	spare      []region.Ref  // The last list of those.
-	modified   []region.Ref  // Their fields await increments.
+	modified   []region.Ref  // New objects whose fields await increments.
+	distant    []region.Ref  // They await an increment, and are prefetched together.
 	dead       []region.Ref  // Their fields await decrements.
 	freed      []region.Span // Not yet given back.
 	candidates region.Bitmap // The first words of buffered objects.
@@ -127,12 +130,16 @@ func (h *heap) all() []*local { return *h.locals.Load() }
 
 // Allocate implements mutator.Collector.
 func (h *heap) Allocate(m *mutator.Mutator, req mutator.Request) region.Ref {
-	if h.young.Load() >= int64(h.epochSize) && m.Pause(h.epoch) {
-		h.release(m)
+	if h.young.Load() >= int64(h.epochSize) {
+		h.endEpoch(m, epochOver)
 	}
 	l := h.all()[m.ID()]
 	try := func() region.Ref { return h.Heap.Allocate(m, l, req) }
-	if r := try(); r != region.Nil {
+	r := try()
+	for ended := false; r == region.Nil && h.behind && !ended; r = try() {
+		ended = h.endEpoch(m, sweepOver)
+	}
+	if r != region.Nil {
 		return r
 	}
 	return h.allocator.Allocate(m, try,
@@ -150,12 +157,18 @@ func (h *heap) Collect(m *mutator.Mutator, cause mutator.Cause) {
 	}
 }
 
-// epoch brings the counts up to date, and leaves the dead for release.
-func (h *heap) epoch() {
-	h.collection(mutator.Epoch, epochOver, func() {
-		h.count()
-		h.trial.references(false)
+// endEpoch brings the counts up to date and releases the dead. It reports false if another pause came first.
+func (h *heap) endEpoch(m *mutator.Mutator, cause mutator.Cause) bool {
+	ended := m.Pause(func() {
+		h.collection(mutator.Epoch, cause, func() {
+			h.count()
+			h.trial.references(false)
+		})
 	})
+	if ended {
+		h.release(m)
+	}
+	return ended
 }
 
 // full frees all that can be freed.
@@ -182,7 +195,12 @@ func (h *heap) collection(kind mutator.Kind, cause mutator.Cause, collect func()
 			l.beginEpoch()
 		}
 		h.young.Store(0)
-		h.BeginSweep(h.live)
+		// The sweep goes on round the heap, which gives holes time to coalesce.
+		if h.behind = cause == epochOver; h.behind {
+			h.SetUsed(h.live)
+		} else {
+			h.BeginSweep(h.live)
+		}
 		h.report()
 		h.audit.reset()
 	})

@@ -150,13 +150,16 @@ func (h *Heap) CountLive() region.Words {
 	return h.Live.Count(h.world.Arena.Span)
 }
 
+// SetUsed says, in a collection, that all but live words are garbage. The next sweep finds it.
+func (h *Heap) SetUsed(live region.Words) { h.used.Store(int64(live)) }
+
 // BeginSweep forgets the free lists, in a collection that has left live words in Live.
 // An eager sweep then runs to its end.
 func (h *Heap) BeginSweep(live region.Words) {
 	h.lists.Reset()
 	h.unswept = h.world.Arena.Span
 	h.swept.Store(false)
-	h.used.Store(int64(live))
+	h.SetUsed(live)
 	if !h.lazy {
 		h.world.Phase("sweep", func() (work mutator.Work) {
 			for !h.Sweep(&work) {
