@@ -9,9 +9,9 @@ import (
 // whole holes to bump through, and the overflow one, which places single objects.
 type allocator struct {
 	space          *space
-	copying        bool // It is a worker's, and may use the headroom.
+	copying        bool // It is the workers', and may use the headroom.
 	main, overflow cursor
-	latest         region.Span // The hole that Claim gave last.
+	latest         region.Span // The main allocator's hole.
 	spill          region.Span // What is left of the overflow allocator's hole.
 
 	skipped, overflowed region.Words
@@ -62,27 +62,48 @@ func (a *allocator) overflows(size region.Words) bool {
 	return a.space.overflow && size > a.space.lines.Words()
 }
 
-// spillFor returns the overflow allocator's hole, with room for size words, or nil.
-func (a *allocator) spillFor(size region.Words) *region.Span {
+// claimOverflow returns room for one object, or none.
+func (a *allocator) claimOverflow(size region.Words) (room region.Span) {
 	if a.spill.Words() < size {
 		hole := a.nextHole(&a.overflow, size)
 		if hole.Empty() {
-			return nil
+			return hole
 		}
 		a.skipped += a.spill.Words()
 		a.spill = hole
 	}
-	return &a.spill
-}
-
-// claimOverflow returns room for one object, or none.
-func (a *allocator) claimOverflow(size region.Words) (room region.Span) {
-	if a.spillFor(size) != nil {
-		room, a.spill = a.spill.Cut(size)
-		a.overflowed += size
-	}
+	room, a.spill = a.spill.Cut(size)
+	a.overflowed += size
 	return room
 }
 
 // reset forgets the holes, which a sweep is about to find again.
 func (a *allocator) reset() { *a = allocator{space: a.space, copying: a.copying} }
+
+// copyAllocator is shared by the workers. With whole blocks of their own, one could
+// have none while another had room to spare, and would strand objects in every candidate.
+type copyAllocator struct {
+	allocator
+	lock *sched.Mutex
+}
+
+// piecesPerBlock trades the room that a worker holds back against taking the lock.
+const piecesPerBlock = 16
+
+// share returns room for at least size words, or none. Each of the two allocators falls back on the other's hole.
+func (a *copyAllocator) share(size region.Words) (piece region.Span) {
+	a.lock.Lock()
+	defer a.lock.Unlock()
+	hole, most := &a.latest, max(size, a.space.blocks.Words()/piecesPerBlock)
+	if a.overflows(size) {
+		if piece = a.claimOverflow(size); !piece.Empty() {
+			return piece
+		}
+	} else if hole.Words() < size && a.Claim(size, size).Empty() {
+		hole = &a.spill
+	}
+	if hole.Words() >= size {
+		piece, *hole = hole.Cut(most)
+	}
+	return piece
+}

@@ -28,17 +28,26 @@ func (h *heap) candidates(cause mutator.Cause) []candidate {
 	if why == "" {
 		return nil
 	}
-	h.ranking = h.ranking[:0]
-	for i, b := range s.table {
-		if worthEmptying(b.live, h.blocks.Words()) {
-			c := candidate{index: i, holes: len(b.holes), live: b.live}
-			if b.open {
-				c.open = b.free
-			}
-			h.ranking = append(h.ranking, c)
+	var live, used int64 = 0, 1
+	for _, b := range s.table {
+		if b.live > 0 {
+			live, used = live+int64(b.live), used+int64(h.blocks.Words())
 		}
 	}
-	room := region.Words(s.pool.whole)*h.blocks.Words() + s.holeWords
+	h.ranking = h.ranking[:0]
+	for i, b := range s.table {
+		if !worthEmptying(b.live, h.blocks.Words()) {
+			continue
+		}
+		c := candidate{index: i, holes: len(b.holes), live: b.live}
+		if b.open {
+			c.open = b.free
+		} else { // Its holes have been filled since, and will be about as live as the other blocks.
+			c.live += region.Words(int64(b.free) * live / used)
+		}
+		h.ranking = append(h.ranking, c)
+	}
+	room := s.room()
 	chosen := choose(h.ranking, room)
 	for _, c := range chosen {
 		if b := &s.table[c.index]; b.open {

@@ -16,7 +16,9 @@ type candidate struct {
 }
 
 // choose takes the blocks with the most holes, the emptier first, while the room lasts.
+// It counts on seven eighths of that, since copies leave the ends of holes unused.
 func choose(blocks []candidate, room region.Words) []candidate {
+	room -= room / 8
 	slices.SortFunc(blocks, func(a, b candidate) int {
 		return cmp.Or(cmp.Compare(b.holes, a.holes), cmp.Compare(a.live, b.live), cmp.Compare(a.index, b.index))
 	})

@@ -65,6 +65,13 @@ func (s *space) inBlock(r region.Ref) bool { return s.table[s.blocks.Index(r)].u
 // free returns what no thread has been given, headroom included.
 func (s *space) free() region.Words { return s.pool.words + s.holeWords }
 
+// room returns the part of that which copies can use.
+func (s *space) room() region.Words { return region.Words(s.pool.whole)*s.blocks.Words() + s.holeWords }
+
+// beyondHeadroom reports whether there is room to spare for mutators. When copying has
+// used up the free blocks, holes stand in for them, or no block could be emptied again.
+func (s *space) beyondHeadroom() bool { return s.room() > region.Words(s.headroom)*s.blocks.Words() }
+
 // takeBlock gives a mutator or a copying worker the holes of a block. A free
 // block is one hole, which is written to whole. It returns none if the thread may have none.
 //
@@ -74,7 +81,7 @@ func (s *space) takeBlock(size region.Words, overflow, copying bool, whole *[1]r
 	s.lock.Lock()
 	defer s.lock.Unlock()
 	s.world.Machine.Work(sched.FreeChunk, 1)
-	if !copying && s.taken >= s.nursery {
+	if !copying && (s.taken >= s.nursery || !s.beyondHeadroom()) {
 		return nil
 	}
 	for ; !overflow && s.next < len(s.recyclable); s.next++ {
@@ -147,5 +154,5 @@ func (s *space) fits(size region.Words) bool {
 	if size >= s.large {
 		return s.pool.find(s.wholePages(size), s.headroom) >= 0
 	}
-	return s.pool.whole > s.headroom || s.findWide(size) != nil
+	return s.pool.whole > s.headroom || s.beyondHeadroom() && s.findWide(size) != nil
 }

@@ -14,6 +14,7 @@ type tracer struct {
 	gang    *sched.Gang
 	pool    *steal.Pool
 	workers []*worker
+	copies  copyAllocator
 	// An object is marked if its state is at least floor. So a full collection
 	// unmarks all objects by raising it, and a young one leaves it.
 	stamp, floor uint32
@@ -22,6 +23,7 @@ type tracer struct {
 
 func newTracer(w *mutator.World, gang *sched.Gang, s *space) *tracer {
 	t := &tracer{world: w, space: s, gang: gang, pool: steal.NewPool(w.Machine, gang.Size()), floor: 2, moving: make([]bool, len(s.table))}
+	t.copies = copyAllocator{allocator{space: s, copying: true}, w.Machine.NewMutex("the room for copies")}
 	for i := range gang.Size() {
 		t.workers = append(t.workers, newWorker(t, i))
 	}
@@ -78,6 +80,7 @@ func (t *tracer) trace(clearSoft bool) {
 	t.world.ProcessReferences(t, clearSoft)
 	t.world.Check.Marked(t.marked)
 
+	t.copies.reset()
 	var copied, stranded region.Words
 	for _, w := range t.workers {
 		for i, words := range w.live {

@@ -33,9 +33,8 @@ type worker struct {
 	oneLine          region.Words // An object of up to this size marks only its first line.
 	alone, exploring bool
 
-	allocator allocator
-	hole      region.Span  // Where copies go.
-	noRoomFor region.Words // The least size for which it has found none.
+	buffer, spill region.Span  // Where copies go, and those that overflow.
+	noRoomFor     region.Words // The least size for which it has found none.
 
 	objects, copies, far int // Since the last report.
 	words, wordsCopied   region.Words
@@ -49,7 +48,7 @@ func newWorker(t *tracer, index int) *worker {
 	w := &worker{
 		Stack: t.pool.Stack(index), tracer: t, mem: t.world.Arena.Memory, exploring: t.world.Machine.Exploring(),
 		blocks: s.blocks, lines: s.lines, large: s.large, marks: s.marks, moving: t.moving,
-		live: region.NewTable[uint32](t.world.Arena, len(s.table)), allocator: allocator{space: s, copying: true},
+		live: region.NewTable[uint32](t.world.Arena, len(s.table)),
 	}
 	if t.world.Fault == UnmarkedLine {
 		w.oneLine = s.blocks.Words()
@@ -62,8 +61,8 @@ func newWorker(t *tracer, index int) *worker {
 
 func (w *worker) reset() {
 	clear(w.live)
-	w.allocator.reset()
-	w.hole, w.noRoomFor, w.copied, w.stranded = region.Span{}, w.blocks.Words()+1, 0, 0
+	w.buffer, w.spill = region.Span{}, region.Span{}
+	w.noRoomFor, w.copied, w.stranded = w.blocks.Words()+1, 0, 0
 }
 
 func (w *worker) drain() {
@@ -190,23 +189,28 @@ func (w *worker) markLines(object region.Span) {
 	}
 }
 
-// roomFor returns a hole that starts with room for size words, or nil.
-func (w *worker) roomFor(size region.Words) (room *region.Span) {
-	if w.hole.Words() >= size {
-		return &w.hole
+// roomFor returns a buffer that starts with room for size words, or nil.
+func (w *worker) roomFor(size region.Words) *region.Span {
+	buffer := &w.buffer
+	if buffer.Words() < size && w.tracer.copies.overflows(size) {
+		buffer = &w.spill
+	}
+	if buffer.Words() >= size {
+		return buffer
 	}
 	if size >= w.noRoomFor {
 		return nil
 	}
-	if w.allocator.overflows(size) {
-		room = w.allocator.spillFor(size)
-	} else if hole := w.allocator.Claim(size, size); !hole.Empty() {
-		w.hole, room = hole, &w.hole
-	}
-	if room == nil {
+	switch piece := w.tracer.copies.share(size); {
+	case piece.Empty():
 		w.noRoomFor = size
+		return nil
+	case piece.Start == buffer.End && w.blocks.Index(piece.Start-1) == w.blocks.Index(piece.Start): // No object spans blocks.
+		buffer.End = piece.End
+	default:
+		*buffer = piece
 	}
-	return room
+	return buffer
 }
 
 func (w *worker) copy(room *region.Span, from region.Ref, size region.Words) {
