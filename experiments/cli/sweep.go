@@ -10,7 +10,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -154,8 +153,6 @@ func sweepError(err error) error {
 		return exitError{errors.New("interrupted: the same command goes on from here"), exitInterrupted}
 	case errors.Is(err, sweep.ErrFailed):
 		return exitError{err, exitCheckFailed}
-	case errors.Is(err, syscall.ENOSPC):
-		return fmt.Errorf("%w; no finished run is lost, so make room and give the same command", err)
 	}
 	return err
 }

@@ -45,7 +45,16 @@ func (s *Sweep) Execute(ctx context.Context, options Options) (missing int, err 
 	}
 	progress.begin(f.dir, len(own), due)
 
-	err = s.setHeaps(ctx, f, due, progress)
+	if slices.ContainsFunc(due, func(r plan.Run) bool { return r.Config.SimCores == 0 }) {
+		host := f.newLock(fmt.Sprintf("host-%x", s.manifest.Machine.Host))
+		defer host.Close() //nolint:errcheck // Nothing was written.
+		if alone, _ := host.TryLock(); !alone {
+			progress.say("warning: another shard is timing runs on this host, and each will disturb the other's times")
+		}
+	}
+	if err = s.setHeaps(ctx, f, due, progress); err != nil {
+		return 0, err
+	}
 	for i := 0; i < len(due) && err == nil; i++ {
 		err = s.do(ctx, f, due[i], progress)
 	}
@@ -54,10 +63,13 @@ func (s *Sweep) Execute(ctx context.Context, options Options) (missing int, err 
 		_, err := s.merge(context.WithoutCancel(ctx), f, options.Shard.Count == 0, false)
 		return 0, errors.Join(ctx.Err(), err)
 	}
-	if err != nil {
-		return 0, err
+	if err == nil {
+		missing, err = s.merge(ctx, f, false, options.Report)
 	}
-	return s.merge(ctx, f, false, options.Report)
+	if err != nil {
+		return 0, fmt.Errorf("%w; no finished run is lost, and the same command goes on once that is put right", err)
+	}
+	return missing, nil
 }
 
 // due returns those of runs that are still to do. A comparison that another host

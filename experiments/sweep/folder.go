@@ -57,6 +57,10 @@ func (f *folder) entry(runID int) string { return f.work(journal, strconv.Itoa(r
 
 func (f *folder) newScratch() string { return f.work(scratch, rand.Text()) }
 
+func (f *folder) newLock(name string) *flock.Flock {
+	return flock.New(f.work(name+".lock"), flock.SetPermissions(0o666))
+}
+
 // open makes dir the folder of s, or checks that it is.
 func (s *Sweep) open(ctx context.Context, dir string) (*folder, error) {
 	f := &folder{dir: dir}
@@ -102,7 +106,7 @@ func writeBytes(path string, data []byte) error {
 
 // locked waits until no other process is changing the state or the tables, reads the state, and calls do.
 func (f *folder) locked(ctx context.Context, do func() error) error {
-	lock := flock.New(f.work("folder.lock"), flock.SetPermissions(0o666))
+	lock := f.newLock("folder")
 	if _, err := lock.TryLockContext(ctx, 20*time.Millisecond); err != nil {
 		return fmt.Errorf("cannot lock %s: %w", f.dir, err)
 	}
@@ -128,7 +132,7 @@ func (f *folder) save() error {
 
 // claim takes a lane until the lock is closed or the process ends.
 func (f *folder) claim(lane int) (*flock.Flock, error) {
-	lock := flock.New(f.work(fmt.Sprintf("lane-%d.lock", lane)), flock.SetPermissions(0o666))
+	lock := f.newLock(fmt.Sprint("lane-", lane))
 	taken, err := lock.TryLock()
 	if err == nil && !taken {
 		err = fmt.Errorf("another sweep is doing the same runs in %s: let it finish, or choose a new folder", f.dir)

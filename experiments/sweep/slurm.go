@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"al.essio.dev/pkg/shellescape"
@@ -19,7 +20,6 @@ const jobScript = `#!/bin/sh
 #SBATCH --ntasks=1
 #SBATCH --exclusive
 #SBATCH --array=1-%[1]d
-#SBATCH --output=` + logsFolder + `/slurm-%%A_%%a.txt
 exec %[2]s --shard "$SLURM_ARRAY_TASK_ID/%[1]d"
 `
 
@@ -59,14 +59,21 @@ func (s *Sweep) Submit(ctx context.Context, dir string, shards int, arguments []
 	}); err != nil {
 		return "", err
 	}
+	logs := filepath.Join(dir, logsFolder)
+	output := "--output=" + filepath.Join(strings.ReplaceAll(logs, "%", "%%"), "slurm-%A_%a.txt")
 	var complaint bytes.Buffer
-	cmd := exec.CommandContext(ctx, sbatch, append(append([]string{"--parsable"}, arguments...), script)...)
-	cmd.Dir, cmd.Stderr = dir, &complaint
+	cmd := exec.CommandContext(ctx, sbatch, slices.Concat([]string{"--parsable", output}, arguments, []string{script})...)
+	cmd.Stderr = &complaint
 	out, err := cmd.Output()
-	if jobID, _, _ = strings.Cut(strings.TrimSpace(string(out)), ";"); err != nil {
-		return jobID, fmt.Errorf("sbatch failed (%w): %s", err, strings.Join(strings.Fields(complaint.String()), " "))
+	switch jobID, _, _ = strings.Cut(strings.TrimSpace(string(out)), ";"); {
+	case err == nil:
+		return jobID, nil
+	case ctx.Err() != nil:
+		return jobID, ctx.Err()
+	case jobID != "": // It waited for the job.
+		return jobID, fmt.Errorf("%w: a task of Slurm job %s failed; see %s", ErrFailed, jobID, logs)
 	}
-	return jobID, nil
+	return "", fmt.Errorf("sbatch failed (%w): %s", err, strings.Join(strings.Fields(complaint.String()), " "))
 }
 
 // stablePlan returns the folder's copy of the plan or, if the plan has inputs, which are found beside it, the original.

@@ -85,7 +85,7 @@ type use struct {
 	at    place
 }
 
-// Text returns the plan as it was written, in UTF-8.
+// Text returns the plan as it was written, in UTF-8 with LF line ends.
 func (p *Plan) Text() []byte { return p.source.text }
 
 // Name returns the name of the plan's file.
@@ -115,6 +115,7 @@ func Parse(known catalogue.Catalogue, name string, text []byte, extra ...string)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
+	text = []byte(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text)))
 	p := &Plan{Known: openOnce(known), source: source{name, text}}
 	entries, err := p.source.entries(extra)
 	if err != nil {

@@ -69,7 +69,7 @@ func (s source) syntaxError(err error) error {
 	}
 	line, _ := syntax.Position()
 	return fmt.Errorf(`%s:%d: not valid TOML (%s); a line reads like heaps = ["32m", "2x"]`,
-		s.name, line, strings.TrimPrefix(syntax.Error(), "toml: "))
+		s.name, line, strings.Join(strings.Fields(strings.TrimPrefix(syntax.Error(), "toml: ")), " "))
 }
 
 func newEntry(table []string, node *unstable.Node) entry {
