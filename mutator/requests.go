@@ -3,6 +3,7 @@ package mutator
 import (
 	"encoding/binary"
 	"iter"
+	"slices"
 	"time"
 
 	"github.com/gcrig/gcrig/sched"
@@ -73,7 +74,7 @@ func (m *Mutator) Served() {
 // loop its start is when it was due. Call it after Run.
 func (m *Mutator) Requests() iter.Seq2[time.Duration, time.Duration] {
 	l := &m.requests
-	chunks := append(l.full[:len(l.full):len(l.full)], l.chunk)
+	chunks := append(slices.Clone(l.full), l.chunk)
 	return func(yield func(start, end time.Duration) bool) {
 		start, served := l.first, int64(0)
 		for _, chunk := range chunks {

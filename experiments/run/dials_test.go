@@ -20,9 +20,9 @@ func dialled(t *testing.T, config run.Config, options string) *results.Set {
 		name, value, _ := strings.Cut(setting, "=")
 		config.Options[name] = value
 	}
-	outcome := once(t, config)
-	if outcome.Err != nil {
-		t.Fatal(options, outcome.Err)
+	outcome, err := run.Once(t.Context(), catalogue.Builtin(), config)
+	if err != nil || outcome.Err != nil {
+		t.Fatal(options, err, outcome.Err)
 	}
 	return outcome.Results
 }

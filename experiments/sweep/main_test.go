@@ -54,7 +54,7 @@ func known() catalogue.Catalogue {
 func TestMain(m *testing.M) {
 	ServeIfChild(known())
 	if len(os.Args) == 4 && os.Args[1] == driverArgument {
-		ctx, _ := signal.NotifyContext(context.Background(), os.Interrupt) //nolint:govet // The process ends below.
+		ctx, _ := signal.NotifyContext(context.Background(), os.Interrupt)
 		p, err := plan.Parse(known(), "p.toml", []byte(os.Args[2]))
 		if err == nil {
 			_, err = Run(ctx, p, Options{Dir: os.Args[3], Progress: os.Stdout})

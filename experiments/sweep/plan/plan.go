@@ -62,7 +62,7 @@ type Block struct {
 	at place
 }
 
-// Own, as MinHeapCollector, gives each collector multiples of its own minimum, under its own options.
+// Own as MinHeapCollector gives each collector multiples of its own minimum, under its own options.
 const Own = "own"
 
 // Heap is a size, or a multiple of the minimum.
@@ -180,7 +180,7 @@ func (p *Plan) fill(b *Block, index int, section []entry) error {
 		case !known:
 			err = p.unknownKey(e.path[0], append(slices.Sorted(maps.Keys(keys)), optionsTable, blockTable))
 		case len(e.path) > 1 || e.kind != unstable.KeyValue:
-			err = fmt.Errorf("%s is not a table: write %s = ...", first, first)
+			err = fmt.Errorf("%s is not a table: write %s = VALUE", first, first)
 		default:
 			if err = set(e.values); err != nil {
 				err = fmt.Errorf("%s: %w", first, err)

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/gcrig/gcrig/collector/kit"
 	"github.com/gcrig/gcrig/experiments/results"
 	"github.com/gcrig/gcrig/experiments/run"
 	"github.com/gcrig/gcrig/mutator/option"
@@ -185,6 +186,10 @@ func (p *Plan) resolve(b Block, r Run) (Run, error) {
 	c, params := &r.Config, resolved.Params
 	c.Scale, c.Heap, c.Mutators, c.Size, c.Ops = "", resolved.Heap, params.Mutators, &params.Size, &params.Ops
 	r.Varied, c.Options = map[string]string{}, maps.Clone(c.Options)
+	if resolved.Options[kit.ParallelGCThreads.Name] == "" { // It works alone under these options.
+		c.GCThreads = 0
+		delete(c.Options, kit.ParallelGCThreads.Name)
+	}
 	for name := range c.Options {
 		c.Options[name] = resolved.Options[name]
 		if slices.ContainsFunc(p.Blocks, func(other Block) bool {
