@@ -23,7 +23,7 @@ func TestFitsChooseAsTheyAreDefined(t *testing.T) {
 		}},
 	} {
 		rng := rand.New(rand.NewPCG(1, 2))
-		someSize := func() Words { return 1 + rng.N(Words(2)<<rng.IntN(11)) }
+		someSize := func() Words { return Words(1 + rng.IntN(2<<rng.IntN(11))) }
 		for range 5 {
 			c.fit.Reset()
 			var free []Span
