@@ -78,6 +78,7 @@ func (m *Mutator) NewLoader() Ref {
 		s.loaders = append(s.loaders, data)
 	}
 	m.SetInt(loader, s.loaderClass.Int(0), data.number)
+	m.SetLong(loader, s.loaderClass.Long(0), int64(data.serial))
 	if s.unloading {
 		r.add(reference{strength: loaded, referent: loader, loader: data})
 	} else {
@@ -98,6 +99,9 @@ func (m *Mutator) DefineClass(loader Ref, file ClassFile) Ref {
 	r.lock.Lock()
 	data := s.loaders[m.Int(loader, s.loaderClass.Int(0))]
 	r.lock.Unlock()
+	if data == nil || int64(data.serial) != m.Long(loader, s.loaderClass.Long(0)) {
+		panic(`invariant "a reachable loader is not unloaded" broken`)
+	}
 
 	m.Push(loader)
 	m.Push(m.New(file.mirrors))

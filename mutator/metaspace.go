@@ -126,7 +126,7 @@ func (w *World) UseMetaspace() (*Metaspace, error) {
 		return nil, fmt.Errorf("MinMetaspaceFreeRatio is %d: it cannot be above MaxMetaspaceFreeRatio, %d", p.minFree, p.maxFree)
 	}
 	w.metaspace = &Metaspace{
-		world: w, policy: p, loaderClass: w.Define("ClassLoader", Layout{Refs: 1, Ints: 1}),
+		world: w, policy: p, loaderClass: w.Define("ClassLoader", Layout{Refs: 1, Ints: 1, Longs: 1}),
 		unloading: ClassUnloading.In(o), traceLoading: TraceClassLoading.In(o), traceUnloading: TraceClassUnloading.In(o),
 	}
 	return w.metaspace, nil

@@ -40,6 +40,10 @@ func actions() []*action {
 		{3, false, (*actor).weaken},
 		{4, false, (*actor).dereference},
 		{1, false, (*actor).finalize},
+		{1, false, (*actor).loadClass},
+		{1, false, (*actor).useClass},
+		{1, false, (*actor).intern},
+		{2, false, (*actor).lookUp},
 	}
 }
 

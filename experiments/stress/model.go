@@ -20,10 +20,11 @@ type model struct {
 type kind int
 
 const (
-	node  kind = iota // An instance with two references.
-	array             // Of references.
-	blob              // Of bytes.
-	box               // Holds a soft or weak reference.
+	node   kind = iota // An instance with two references.
+	array              // Of references.
+	blob               // Of bytes.
+	box                // Holds a soft or weak reference.
+	plugin             // A box that holds an instance of a loaded class.
 )
 
 // object is nil for a nil reference.
@@ -41,7 +42,7 @@ func (o *object) String() string {
 	if o == nil {
 		return "nil"
 	}
-	return fmt.Sprintf("%s%d", [...]string{"node", "array", "blob", "ref"}[o.kind], o.id)
+	return fmt.Sprintf("%s%d", [...]string{"node", "array", "blob", "ref", "plugin"}[o.kind], o.id)
 }
 
 type slot struct{ writes []*write }

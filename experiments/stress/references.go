@@ -18,16 +18,22 @@ func (a *actor) weaken(o op) {
 		strength, name = mutator.Soft, words("a soft reference to")
 	}
 	a.m.Push(a.m.NewReference(strength, a.ref(source), nil))
-	r, fresh := a.m.New(a.box), a.model.add(box, 0)
-	a.m.Store(r, 0, a.m.Pop())
-	a.m.SetLong(r, a.box.Long(0), int64(fresh.id))
-	fresh.referent = a.held[source]
+	r, fresh := a.newBox(box, a.held[source])
 	a.say("makes", fresh, name, fresh.referent)
 	if o.n%2 == 0 {
 		o.b = source
 		a.say("drops", fresh.referent)
 	}
 	a.set(o.b, r, fresh)
+}
+
+// newBox gives an identity to the object on top of the root stack, which leads to referent.
+func (a *actor) newBox(k kind, referent *object) (mutator.Ref, *object) {
+	r, fresh := a.m.New(a.box), a.model.add(k, 0)
+	a.m.Store(r, 0, a.m.Pop())
+	a.m.SetLong(r, a.box.Long(0), int64(fresh.id))
+	fresh.referent = referent
+	return r, fresh
 }
 
 func (a *actor) dereference(o op) {

@@ -33,6 +33,7 @@ const (
 // trial is one run of a program.
 type trial struct {
 	program
+	classes
 	world     *mutator.World
 	leaks     bool
 	model     model
@@ -62,7 +63,7 @@ func (p program) exploration() *sched.Exploration {
 
 // try runs a program. Its error is one of set-up; a failure is in the trial.
 func (c Config) try(p program, story *story) (_ *trial, err error) {
-	values := map[string]string{}
+	values := metaspaceOptions()
 	maps.Copy(values, p.options)
 	maps.Copy(values, c.Options)
 	options, err := option.NewSet(c.Collector.Accepted(), values)
@@ -96,6 +97,9 @@ func (c Config) try(p program, story *story) (_ *trial, err error) {
 		return nil, err
 	}
 	t.leaks = c.Collector.Leaks != nil && c.Collector.Leaks(options)
+	if err := t.useMetaspace(); err != nil {
+		return nil, err
+	}
 	_, t.err = run.Diagnose(w, w.Run(collector, t.main))
 	t.reached = reached(w.Timeline())
 	return t, nil
