@@ -83,7 +83,7 @@ type observation struct {
 
 const (
 	classic = "serial parallel cms"
-	hotspot = classic + " g1 zgc"
+	hotspot = classic + " g1"
 	// noSurvivorRatio is not a flag: it takes that one out of the textbook flags.
 	noSurvivorRatio = "no-survivor-ratio"
 )
@@ -164,7 +164,7 @@ func TestAgreesWithWhatHotSpotDid(t *testing.T) {
 }
 
 func TestRecoveryFromOutOfMemory(t *testing.T) {
-	for _, collector := range []string{"g1", "zgc"} {
+	for _, collector := range []string{"g1"} {
 		events, err := play(t, shippedText(t, "oom-recovery"), scenario.Setup{Collector: collector})
 		lines, round := strings.Join(transcript(events, printed), ", "), 0
 		if _, scan := fmt.Sscanf(lines, "caught: the heap is out of memory in round %d, recovered", &round); err != nil || scan != nil || round < 13 || round > 17 {

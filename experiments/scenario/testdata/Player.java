@@ -236,7 +236,8 @@ public class Player {
         pluginFile = Files.readAllBytes(Paths.get(Player.class.getResource("Player$Plugin.class").toURI()));
         String text = new String(Files.readAllBytes(Paths.get(file)), "UTF-8").replaceAll("#.*", "");
         program = block(Arrays.asList(text.split("[;\n]")).iterator());
-        say("warming up " + used(2) + collections());
+        play(block(Arrays.asList("show").iterator())); // What a first use leaves behind would split a run of dead objects.
+        collections();
     }
 
     public static void main(String[] args) throws Exception {
