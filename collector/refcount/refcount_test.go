@@ -31,7 +31,7 @@ func with(base options, name, value string) options {
 
 func run(t *testing.T, o options, script func(*litmus.Scene)) (timeline *mutator.Timeline) {
 	t.Helper()
-	if err := (litmus.Setup{Collector: refcount.Spec, Options: o}).Run(func(s *litmus.Scene) {
+	if err := (litmus.Setup{Collector: refcount.Spec, Heap: 2 * region.MiB, Options: o}).Run(func(s *litmus.Scene) {
 		script(s)
 		timeline = s.World().Timeline()
 	}); err != nil {
@@ -171,7 +171,7 @@ func TestReferencesNeedNoCycleCollection(t *testing.T) {
 			s.Expect(finalized == 1 && s.Dequeue(queue) == phantom.Get(), "the phantom to be queued after finalizing")
 
 			s.Expect(!s.Cleared(soft.Get()), "the soft reference to last")
-			s.Expect(s.Try(func() { s.NewBytes(2 << 20) }) != nil && s.Cleared(soft.Get()), "it to go before memory runs out")
+			s.Expect(s.Try(func() { s.NewBytes(3 << 20) }) != nil && s.Cleared(soft.Get()), "it to go before memory runs out")
 		})
 	}
 }
