@@ -115,7 +115,8 @@ func Parse(known catalogue.Catalogue, name string, text []byte, extra ...string)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
-	text = []byte(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text)))
+	// Text from a web page has no-break spaces.
+	text = []byte(strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u00a0", " ").Replace(string(text)))
 	p := &Plan{Known: openOnce(known), source: source{name, text}}
 	entries, err := p.source.entries(extra)
 	if err != nil {

@@ -78,7 +78,8 @@ func TestAPlanMeansTheSameHoweverItIsSaved(t *testing.T) {
 	}
 	want := column(t, usual, plan.Run.String)
 	for _, text := range []string{
-		"\ufeff" + usual, wide, strings.ReplaceAll(usual, "\n", "\r\n\r\n"), strings.ReplaceAll(usual, "\n", "\r"), strings.ToUpper(usual),
+		"\ufeff" + usual, wide, strings.ReplaceAll(usual, " ", "\u00a0"),
+		strings.ReplaceAll(usual, "\n", "\r\n\r\n"), strings.ReplaceAll(usual, "\n", "\r"), strings.ToUpper(usual),
 		strings.NewReplacer("32m", " 32 MiB", "1.5x", "1.50×", "20", "2_0.0").Replace(usual),
 		strings.Replace(usual, "[options]\nMaxGCPauseMillis = [5, 20]", "options = {MaxGCPauseMillis = ['5', '20']}", 1),
 	} {
