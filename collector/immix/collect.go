@@ -18,8 +18,12 @@ func (h *heap) full(cause mutator.Cause, need region.Words) {
 		h.tracer.beginFull()
 		h.tracer.trace(cause == mutator.LastDitch)
 		h.sweep()
+		h.space.headroom = h.leastHeadroom
 		if h.slide && need > 0 && !h.space.fits(need) {
 			h.slideFor(need)
+		}
+		if h.growHeadroom && cause == mutator.AllocationFailure {
+			h.raiseHeadroom(need)
 		}
 		h.freeAfterFull = h.freeAfterLast
 	})

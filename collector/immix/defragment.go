@@ -16,10 +16,25 @@ func (h *heap) whyDefragment(cause mutator.Cause) string {
 		return string(cause)
 	case h.space.starved || h.space.holeWords > 0 && h.space.taken < h.nursery:
 		return "the allocators could not use the holes"
-	case h.freeAfterLast < h.defragBelow:
+	case h.freeAfterLast < h.defragBelow+region.Words(h.space.headroom)*h.blocks.Words():
 		return "the last collection freed too little"
 	}
 	return ""
+}
+
+// raiseHeadroom follows a sweep. It leaves room for need words.
+func (h *heap) raiseHeadroom(need region.Words) {
+	s, size := h.space, h.blocks.Words()
+	var trapped region.Words
+	for _, b := range s.table {
+		if worthEmptying(b.live, size) {
+			trapped += size - b.live - b.free
+		}
+	}
+	s.headroom = max(h.leastHeadroom, int(headroomFor(s.room(), trapped, h.defragBelow)/size))
+	if !s.fits(need) {
+		s.headroom = h.leastHeadroom
+	}
 }
 
 // candidates chooses the blocks to empty, by what the last sweep found, and keeps copies out of them.
@@ -48,7 +63,7 @@ func (h *heap) candidates(cause mutator.Cause) []candidate {
 		h.ranking = append(h.ranking, c)
 	}
 	room := s.room()
-	chosen := choose(h.ranking, room)
+	chosen := choose(h.ranking, h.order, room)
 	for _, c := range chosen {
 		if b := &s.table[c.index]; b.open {
 			s.close(b)
@@ -57,7 +72,7 @@ func (h *heap) candidates(cause mutator.Cause) []candidate {
 	h.world.Machine.Work(sched.FreeChunk, len(h.ranking))
 	h.world.Count(CandidateBlocks, int64(len(chosen)))
 	h.world.Log.Info("defragmenting", zap.String("reason", why), zap.Int("fragmented_blocks", len(h.ranking)),
-		zap.Int("candidates", len(chosen)), zap.Int64("room_bytes", int64(room.Bytes())))
+		zap.Int("candidates", len(chosen)), zap.Int("headroom_blocks", s.headroom), zap.Int64("room_bytes", int64(room.Bytes())))
 	return chosen
 }
 
@@ -82,7 +97,7 @@ func (h *heap) snapshot() {
 			state.Kind, state.Used = "eden", size
 		}
 		if state.Chosen {
-			state.Reason = "among the blocks with the most holes"
+			state.Reason = "ranked first by " + h.order
 		}
 		return state
 	})

@@ -17,6 +17,8 @@ const (
 	leastBlocks, blocksPerThread = 64, 8
 )
 
+const leastLive, mostHoles = "least-live", "most-holes"
+
 var (
 	blockSize = option.Size("ImmixBlockSize", 0, leastBlock, region.MiB, "The size of a block, a power of two; an object of a quarter of it is large").
 			Derived("32k, or less to give 64 blocks and 8 a thread")
@@ -26,8 +28,10 @@ var (
 	conservativeLines = option.Bool("ImmixConservativeLines", true, "A small object marks only its first line, and each hole gives up a line for that")
 	useOverflow       = option.Bool("ImmixOverflow", true, "An object longer than a line that misses its hole goes to a second allocator")
 	defragment        = option.Bool("ImmixDefrag", true, "Copy objects out of fragmented blocks while marking")
-	headroomPercent   = option.Float("ImmixHeadroomPercent", 2.5, 0, 50, "The share of blocks kept free to copy into")
-	defragFreePercent = option.Percent("ImmixDefragFreePercent", 10, "A collection that leaves less of the heap free makes the next one defragment")
+	headroomPercent   = option.Float("ImmixHeadroomPercent", 2.5, 0, 50, "The share of blocks kept free to copy into").
+				Derived("2.5, and more while dead space within lines keeps the heap full")
+	defragFreePercent = option.Percent("ImmixDefragFreePercent", 10, "A collection that leaves mutators less of the heap makes the next one defragment")
+	ranking           = option.Choice("ImmixDefragRanking", "Which blocks are emptied first", mostHoles, leastLive)
 	slideBlocks       = option.Bool("ImmixSlideBlocks", true, "Move whole blocks together when the free ones are enough for an object but lie apart")
 	sticky            = option.Bool("ImmixSticky", false, "Be generational: most collections keep the marks, and trace only new objects")
 	nurserySize       = option.Size("ImmixNurserySize", 32*region.MiB, leastBlock, region.MaxHeap, "The most that is allocated between young collections")
@@ -37,17 +41,18 @@ var (
 func options() option.List {
 	return append(kit.OverheadOptions(), kit.ParallelGCThreads.Info,
 		blockSize.Info, lineSize.Info, lineMarks.Info, conservativeLines.Info, useOverflow.Info, defragment.Info,
-		headroomPercent.Info, defragFreePercent.Info, slideBlocks.Info, sticky.Info, nurserySize.Info, copyYoung.Info)
+		headroomPercent.Info, defragFreePercent.Info, ranking.Info, slideBlocks.Info, sticky.Info, nurserySize.Info, copyYoung.Info)
 }
 
 // settings is the options in force.
 type settings struct {
 	blocks, lines, pages region.Grid  // Large objects take whole pages.
 	large                region.Words // The least size of a large object.
-	headroom             int          // In blocks.
+	leastHeadroom        int          // In blocks.
 	defragBelow, nursery region.Words
+	order                string // Of candidates.
 
-	conservative, overflow, defrag, slide, sticky, copyYoung bool
+	conservative, overflow, defrag, slide, sticky, copyYoung, growHeadroom bool
 }
 
 func readSettings(o *option.Set, heap region.Bytes, threads int) (settings, error) {
@@ -71,7 +76,8 @@ func readSettings(o *option.Set, heap region.Bytes, threads int) (settings, erro
 	}
 	s.blocks, s.lines, s.pages = region.NewGrid(block.Words()), region.NewGrid(line.Words()), region.NewGrid(block.Words()/8)
 	if s.defrag {
-		s.headroom = int(math.Ceil(float64(float64(heap/block)*headroomPercent.In(o)) / 100))
+		s.leastHeadroom = int(math.Ceil(float64(float64(heap/block)*headroomPercent.In(o)) / 100))
+		s.order, s.growHeadroom = ranking.In(o), !headroomPercent.Given(o)
 		s.defragBelow = (heap * region.Bytes(defragFreePercent.In(o)) / 100).Words()
 	}
 	if s.sticky {
@@ -97,6 +103,10 @@ func stress(heap region.Bytes, pick func(int) int) map[string]string {
 		s[defragment.Name] = "false"
 		return s
 	}
-	s[headroomPercent.Name], s[defragFreePercent.Name] = d.Of("0", "2.5", "10"), d.Of("10", "100")
+	if d(2) == 0 {
+		s[headroomPercent.Name] = d.Of("0", "2.5", "10")
+	}
+	s[defragFreePercent.Name] = d.Of("10", "100")
+	s[ranking.Name] = d.Of(leastLive, mostHoles)
 	return s
 }

@@ -28,7 +28,7 @@ func (h *heap) slideFor(need region.Words) {
 		need = h.blocks.Words()
 	}
 	need = s.wholePages(need)
-	if room := region.Words(s.end() - top); room < need || s.pool.blocksIn(top.Extent(room-need)) < h.headroom {
+	if room := region.Words(s.end() - top); room < need || s.pool.blocksIn(top.Extent(room-need)) < s.headroom {
 		return
 	}
 	h.world.Log.Info("sliding blocks together", zap.Int64("needed_bytes", int64(need.Bytes())),

@@ -24,6 +24,7 @@ type space struct {
 	lock         *sched.Mutex
 	table        []block
 	pool         pool
+	headroom     int // The free blocks that mutators may not take.
 	largeObjects []region.Span
 	largeWords   region.Words
 	holes        []region.Span // The blocks' lists are parts of this.
@@ -44,7 +45,7 @@ type round struct {
 func newSpace(w *mutator.World, config settings) *space {
 	blocks := config.blocks.Count(w.Arena.Words())
 	s := &space{
-		settings: config, world: w, lock: w.Machine.NewMutex("the block lists"),
+		settings: config, headroom: config.leastHeadroom, world: w, lock: w.Machine.NewMutex("the block lists"),
 		table: make([]block, blocks), pool: pool{blocks: config.blocks, least: config.large},
 	}
 	s.marks = region.NewTable[byte](w.Arena, blocks*s.linesPerBlock())
