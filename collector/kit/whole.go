@@ -14,7 +14,7 @@ func Alignment(heap, usual region.Bytes) region.Bytes {
 	return min(usual, max(512, region.Bytes(1)<<(bits.Len64(uint64(heap))-1)/64))
 }
 
-// WholeHeap is all but Spaces of a mutator.Collector that bumps through one space,
+// WholeHeap is a mutator.Collector that bumps through one space,
 // has no barrier, and collects everything in a pause when the space is full.
 type WholeHeap struct {
 	Space     *region.Bump
@@ -47,6 +47,11 @@ func (h *WholeHeap) Collect(m *mutator.Mutator, cause mutator.Cause) {
 	for !m.Pause(func() { h.full(cause) }) {
 		continue
 	}
+}
+
+// Spaces implements mutator.Collector.
+func (h *WholeHeap) Spaces() []mutator.Space {
+	return []mutator.Space{{Name: "heap", Used: h.Space.Used().Bytes(), Capacity: h.Space.Bytes()}}
 }
 
 func (h *WholeHeap) full(cause mutator.Cause) {

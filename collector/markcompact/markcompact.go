@@ -72,8 +72,3 @@ func (h *heap) markAndCompact(lastDitch bool) {
 	h.compactor.Slide(spaces)
 	h.Space.SetTop(spaces[0].Top)
 }
-
-// Spaces implements mutator.Collector.
-func (h *heap) Spaces() []mutator.Space {
-	return []mutator.Space{{Name: "heap", Used: h.Space.Used().Bytes(), Capacity: h.Space.Bytes()}}
-}

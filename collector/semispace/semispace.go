@@ -79,8 +79,5 @@ func (h *heap) flip(clearSoft bool) {
 
 // Spaces implements mutator.Collector.
 func (h *heap) Spaces() []mutator.Space {
-	return []mutator.Space{
-		{Name: "heap", Used: h.Space.Used().Bytes(), Capacity: h.Space.Bytes()},
-		{Name: "reserve", Capacity: h.reserve.Bytes()},
-	}
+	return append(h.WholeHeap.Spaces(), mutator.Space{Name: "reserve", Capacity: h.reserve.Bytes()})
 }

@@ -21,12 +21,18 @@ type Catalogue struct {
 
 func find[T collector.Spec | workload.Spec | *mutator.Fault](what, name string, items []T, nameOf func(T) string) (found T, err error) {
 	names := make([]string, len(items))
+	matches := 0
 	for i, item := range items {
 		if names[i] = nameOf(item); strings.EqualFold(names[i], name) {
-			return item, nil
+			found, matches = item, matches+1
 		}
 	}
-	if len(names) == 0 {
+	switch {
+	case matches == 1:
+		return found, nil
+	case matches > 1:
+		return found, fmt.Errorf("more than one %s is called %q: give each a name of its own", what, name)
+	case len(names) == 0:
 		return found, fmt.Errorf("no %s %q: it has none", what, name)
 	}
 	return found, fmt.Errorf("no %s %q: use one of %s", what, name, strings.Join(names, ", "))
