@@ -12,6 +12,7 @@ import (
 	"github.com/gcrig/gcrig/collector/refcount"
 	"github.com/gcrig/gcrig/collector/semispace"
 	"github.com/gcrig/gcrig/collector/serial"
+	"github.com/gcrig/gcrig/collector/zgc"
 	"github.com/gcrig/gcrig/experiments/heapdump"
 	"github.com/gcrig/gcrig/mutator/workload"
 )
@@ -29,6 +30,7 @@ func Builtin() Catalogue {
 			semispace.Spec,
 			refcount.Spec,
 			immix.Spec,
+			zgc.Spec,
 			nogc.Spec,
 		},
 		Workloads: append(workload.Standard(), workload.GCOld, workload.Synthetic, workload.Lifecycle, heapdump.Spec),
