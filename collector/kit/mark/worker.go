@@ -40,6 +40,15 @@ func (w *Worker) Grey(r region.Ref) {
 	}
 }
 
+// GreyChild has an object marked that holder, which is being scanned, refers to. The child nearest to it goes first.
+func (w *Worker) GreyChild(holder, child region.Ref) {
+	task := steal.Task(child)
+	if last := len(w.Near) - 1; last >= 0 && region.Ref(w.Near[last]).Distance(holder) < child.Distance(holder) {
+		task, w.Near[last] = w.Near[last], task
+	}
+	w.Near = append(w.Near, task)
+}
+
 // GreySlots greys what the slots refer to.
 func (w *Worker) GreySlots(slots []region.Addr) {
 	for _, a := range slots {
