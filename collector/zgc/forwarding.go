@@ -75,12 +75,11 @@ func (f *forwarding) find(from region.Ref) region.Ref {
 	return region.Ref(atomic.LoadUint32(f.entry(from)))
 }
 
-// unmoved yields the objects that have no new place, lowest first, with their entries.
-func (f *forwarding) unmoved(yield func(region.Ref, *uint32) bool) {
+// unmoved yields the objects that have no new place, lowest first.
+func (f *forwarding) unmoved(yield func(region.Ref) bool) {
 	for i, b := range f.blocks {
 		for starts, rank := b.starts, b.before; starts != 0; starts, rank = starts&(starts-1), rank+1 {
-			entry := &f.entries[rank]
-			if atomic.LoadUint32(entry) == 0 && !yield(f.start+region.Ref(blockWords*i+bits.TrailingZeros32(starts)), entry) {
+			if atomic.LoadUint32(&f.entries[rank]) == 0 && !yield(f.start+region.Ref(blockWords*i+bits.TrailingZeros32(starts))) {
 				return
 			}
 		}

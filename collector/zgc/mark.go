@@ -4,6 +4,7 @@ import (
 	"iter"
 
 	"github.com/gcrig/gcrig/collector/kit/mark"
+	"github.com/gcrig/gcrig/collector/kit/steal"
 	"github.com/gcrig/gcrig/mutator"
 	"github.com/gcrig/gcrig/region"
 	"github.com/gcrig/gcrig/sched"
@@ -45,28 +46,41 @@ func (h *heap) startMarking() {
 	h.world.Phase("mark-roots", h.marker.GreyRoots)
 }
 
-// remap returns what a slot refers to, and leaves it with a colour that lasts until
-// relocate start. If a mutator overwrites the slot first, its own barrier sees to that.
-func (h *heap) remap(slot region.Addr) region.Ref {
-	s := h.mem.Slot(slot)
-	if colour := s &^ placeBits; colour == h.colours.good || place(s) == region.Nil || colour == 0 && !h.colours.everywhere {
-		return place(s)
-	}
-	r := h.Decode(s)
-	h.heal(slot, s, r)
-	return r
+// stale reports whether marking must heal a slot: whether its object may have moved, or its colour would not last until relocate start.
+func (h *heap) stale(s region.Slot) bool {
+	colour := s &^ placeBits
+	return colour != h.colours.good && place(s) != region.Nil && (colour != 0 || h.colours.everywhere)
 }
 
-// scan is the marker's Scan. A major marking makes the remembered set afresh, with no slot of a dead object.
+// remapBatch is how many slots are looked up before any is healed. A compare-and-swap
+// waits for all earlier loads, so one between look-ups would keep their cache misses from overlapping.
+const remapBatch = 8
+
+// scan is the marker's Scan. If a mutator overwrites a slot before it is healed, its own barrier
+// sees to the new value. A major marking makes the remembered set afresh, with no slot of a dead object.
 func (h *heap) scan(w *mark.Worker, holder region.Ref, first, end region.Addr) {
-	remember := h.ageOf(holder) == old
-	for slot := first; slot < end; slot++ {
-		r := h.remap(slot)
-		if h.marker.White(r) {
-			w.GreyChild(holder, r)
+	for ; first < end; first += remapBatch {
+		var seen [remapBatch]region.Slot
+		var targets [remapBatch]region.Ref
+		n := min(end-first, remapBatch)
+		for i := range n {
+			seen[i] = h.mem.Slot(first + i)
+			targets[i] = h.Decode(seen[i])
 		}
-		if remember && h.ageOf(r).young() {
-			h.remembered.add(slot)
+		for i, r := range targets[:n] {
+			if r == region.Nil {
+				continue
+			}
+			slot := first + region.Addr(i)
+			if h.stale(seen[i]) {
+				h.heal(slot, seen[i], r)
+			}
+			if h.marker.Has(r) {
+				w.GreyChild(holder, r)
+			}
+			if h.ageOf(holder) == old && h.ageOf(r).young() {
+				h.remembered.add(slot)
+			}
 		}
 	}
 }
@@ -74,21 +88,38 @@ func (h *heap) scan(w *mark.Worker, holder region.Ref, first, end region.Addr) {
 // markRemembered takes the remembered slots as roots of a minor marking. A major one only forgets them.
 func (h *heap) markRemembered() {
 	h.each("concurrent-mark-remembered", len(h.ages), func(worker, page int, work *mutator.Work) {
-		w, slots := h.marker.Worker(worker), 0
-		words := h.remembered.drain(page, func(slot region.Addr) {
-			if h.plan.major() {
-				return
-			}
-			slots++
-			if r := h.remap(slot); h.ageOf(r).young() {
-				w.Grey(r)
-				h.remembered.add(slot)
+		words := h.remembered.drain(page, func(slots []region.Addr) {
+			if !h.plan.major() {
+				h.greyRemembered(h.marker.Worker(worker), slots)
+				work.Cards += int64(len(slots))
 			}
 		})
-		work.Cards += int64(slots)
 		h.world.Machine.Work(sched.TableWord, words)
-		h.world.Machine.Work(sched.Remember, slots)
 	})
+}
+
+// greyRemembered takes each step for all slots before the next, for the reason given at remapBatch.
+func (h *heap) greyRemembered(w *mark.Worker, slots []region.Addr) {
+	var seen [drainBatch]region.Slot
+	var targets [drainBatch]region.Ref
+	for i, slot := range slots {
+		seen[i] = h.mem.Slot(slot)
+	}
+	for i := range slots {
+		targets[i] = h.Decode(seen[i])
+	}
+	for _, r := range targets[:len(slots)] {
+		w.Grey(r)
+	}
+	for i, slot := range slots {
+		if h.stale(seen[i]) {
+			h.heal(slot, seen[i], targets[i])
+		}
+		if h.ageOf(targets[i]).young() {
+			h.remembered.add(slot)
+		}
+	}
+	h.world.Machine.Work(sched.Remember, len(slots))
 }
 
 // mark traces until it has run dry after collecting every mutator's log.
@@ -138,17 +169,24 @@ type tracer struct {
 // Collects implements mutator.Tracer.
 func (t tracer) Collects(obj region.Ref) bool { return t.heap.plan.major() || t.heap.ageOf(obj) != old }
 
-// marked yields the marked objects of a page, lowest first.
+// marked yields the marked objects of a page, lowest first. It prefetches the first of each run.
 func (h *heap) marked(p *page) iter.Seq[region.Ref] {
 	return func(yield func(region.Ref) bool) {
+		var starts, ends [steal.FetchBatch]region.Ref
 		for rest := p.Span; !rest.Empty(); {
-			run := h.marker.Bits.NextRun(rest)
-			for r := run.Start; r < run.End; r = r.Plus(h.mem.Size(r)) {
-				if !yield(r) {
-					return
+			n := 0
+			for ; n < len(starts) && !rest.Empty(); n++ {
+				run := h.marker.Bits.NextRun(rest)
+				starts[n], ends[n], rest.Start = run.Start, run.End, run.End
+			}
+			h.mem.Prefetch(starts[:n])
+			for i, r := range starts[:n] {
+				for ; r < ends[i]; r = r.Plus(h.mem.Size(r)) {
+					if !yield(r) {
+						return
+					}
 				}
 			}
-			rest.Start = run.End
 		}
 	}
 }

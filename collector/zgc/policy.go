@@ -49,7 +49,9 @@ const (
 	idleTick = 100 * time.Millisecond
 	// samplesPerHeap is how often they are tried while the heap fills. More start a cycle more exactly, and wake a thread more often.
 	samplesPerHeap = 64
-	warmupCycles   = 3
+	// rateMemory is how long a rate of allocation is remembered. Longer is steadier, and slower to follow a change.
+	rateMemory   = 250 * time.Millisecond
+	warmupCycles = 3
 	// A proactive cycle waits proactiveRatio times its own length, and for growth by a tenth or for proactiveAge.
 	proactiveRatio = 49
 	proactiveAge   = 5 * time.Minute
@@ -84,7 +86,7 @@ func newPolicy(s *option.Set, generational bool, capacity int) *policy {
 	p := &policy{
 		generational: generational, proactive: proactive.In(s), capacity: capacity, spikes: spikeTolerance.In(s),
 		interval: time.Duration(collectionInterval.In(s) * float64(time.Second)), lastMajor: usage{available: capacity},
-		rate: predict.Series{Weight: 0.1}, minorTime: predict.Series{Weight: 0.3}, majorTime: predict.Series{Weight: 0.3},
+		minorTime: predict.Series{Weight: 0.3}, majorTime: predict.Series{Weight: 0.3},
 	}
 	if generational {
 		p.youngLimit, p.oldLimit = youngCompactionLimit.In(s), fragmentationLimit.In(s)
@@ -105,9 +107,11 @@ func (p *policy) tick() time.Duration {
 func (p *policy) sampleStep() int { return max(1, p.capacity/samplesPerHeap) }
 
 // sample notes the rate of allocation, once there is enough of it or of time to tell.
+// A sample weighs as much as it lasted, or a burst's many short ones would be remembered for long.
 func (p *policy) sample(u usage) {
 	pages, elapsed := u.taken-p.sampled.taken, u.now-p.sampled.now
 	if elapsed >= idleTick || elapsed > 0 && pages >= int64(p.sampleStep()) {
+		p.rate.Weight = min(1, float64(elapsed)/float64(min(u.now, rateMemory)))
 		p.rate.Add(float64(pages) / elapsed.Seconds())
 		p.sampled = u
 	}

@@ -2,8 +2,10 @@ package zgc
 
 import (
 	"errors"
+	"slices"
 	"sync/atomic"
 
+	"github.com/gcrig/gcrig/collector/kit/steal"
 	"github.com/gcrig/gcrig/mutator"
 	"github.com/gcrig/gcrig/region"
 	"github.com/gcrig/gcrig/sched"
@@ -31,14 +33,31 @@ func (h *heap) forward(f *forwarding, from region.Ref, work *mutator.Work) regio
 // relocatePage empties a page, or else compacts it.
 func (h *heap) relocatePage(f *forwarding, work *mutator.Work) {
 	if !h.alwaysSlide && h.enter(f) {
-		for from, entry := range f.unmoved {
-			if !h.copy(f, from, entry, work) {
-				break
-			}
-		}
+		h.copyAll(f, work)
 		h.leave(f)
 	}
 	h.finish(f, work)
+}
+
+// copyAll copies objects, a prefetched batch at a time, while there is room.
+func (h *heap) copyAll(f *forwarding, work *mutator.Work) {
+	batch := make([]region.Ref, 0, steal.FetchBatch)
+	flush := func() bool {
+		h.mem.Prefetch(batch)
+		for _, from := range batch {
+			if !h.copy(f, from, f.entry(from), work) {
+				return false
+			}
+		}
+		batch = batch[:0]
+		return true
+	}
+	for from := range f.unmoved {
+		if batch = append(batch, from); len(batch) == cap(batch) && !flush() {
+			return
+		}
+	}
+	flush()
 }
 
 // enter lets a thread copy from a page, unless it is closed. It counts the thread and
@@ -103,14 +122,10 @@ func (h *heap) finish(f *forwarding, work *mutator.Work) {
 	}
 	f.copiers.Add(closed)
 	h.relocate.left.Await(func() bool { return f.copiers.Load() == closed })
-	var rest []region.Ref
-	for from := range f.unmoved {
-		rest = append(rest, from)
-	}
-	if len(rest) == 0 {
-		h.release(f.page)
+	if slices.Contains(f.entries, 0) {
+		h.compactInPlace(f, slices.Collect(f.unmoved), work)
 	} else {
-		h.compactInPlace(f, rest, work)
+		h.release(f.page)
 	}
 }
 

@@ -60,16 +60,25 @@ func (s *rememberedSet) clear(page int) {
 	clear(words)
 }
 
+// drainBatch is the most slots that drain passes on at a time.
+const drainBatch = 64
+
 // drain visits and forgets a page's slots in the previous bitmap. It returns how many words it read.
-func (s *rememberedSet) drain(page int, visit func(region.Addr)) int {
+func (s *rememberedSet) drain(page int, visit func([]region.Addr)) int {
 	words, first := s.previous.take(s.grid, page)
+	if words == nil {
+		return 0
+	}
+	slots := make([]region.Addr, 0, drainBatch)
 	for i, word := range words {
-		if word == 0 {
-			continue
-		}
-		for words[i] = 0; word != 0; word &= word - 1 {
-			visit(first + region.Addr(64*i+bits.TrailingZeros64(word)))
+		for ; word != 0; word &= word - 1 {
+			if slots = append(slots, first+region.Addr(64*i+bits.TrailingZeros64(word))); len(slots) == drainBatch {
+				visit(slots)
+				slots = slots[:0]
+			}
 		}
 	}
+	visit(slots)
+	clear(words)
 	return len(words)
 }
