@@ -46,7 +46,7 @@ var Spec = collector.Spec{
 	Stress: stress,
 	Paths: []string{
 		string(markStart), string(markEnd), string(relocateStart), "concurrent-mark-remembered", "concurrent-mark",
-		"concurrent-mark-continue", "concurrent-select-relocation-set", "concurrent-relocate", "concurrent-promote", "references",
+		"concurrent-select-relocation-set", "concurrent-relocate", "concurrent-promote", "references",
 		string(warmup), string(allocationRate), string(allocationStall), string(mutator.LastDitch),
 		minorCycles, majorCycles, healedSlots, mutatorCopies, compactedInPlace, mark.Overflows,
 	},
