@@ -111,7 +111,7 @@ func (w *worker) update(steps int) {
 			}
 		}
 		from := mem.Slot(region.Addr(task & taskBits)).Ref()
-		if task&fetched == 0 && !from.Near(w.last) {
+		if task&fetched == 0 && from.Distance(w.last) > w.reach+region.SmallWords {
 			w.Far, task = append(w.Far, task), 0
 			continue
 		}

@@ -114,7 +114,7 @@ func (w *Worker) mark(steps int, alone bool) {
 			continue
 		case !m.White(r): // Also if a pause has freed r since it was pushed.
 			continue
-		case state == 0 && !r.Near(w.last):
+		case state == 0 && r.Distance(w.last) > w.reach+region.SmallWords:
 			w.Far = append(w.Far, steal.Task(r))
 			continue
 		}
