@@ -64,6 +64,13 @@ func (b Bitmap) Clear(s Span) {
 func (b Bitmap) Count(s Span) Words {
 	n := 0
 	for s.Start < s.End {
+		if whole := (s.End - s.Start) / 64; s.Start%64 == 0 && whole > 0 {
+			for _, word := range b.words[s.Start/64:][:whole] {
+				n += bits.OnesCount64(word)
+			}
+			s.Start += whole * 64
+			continue
+		}
 		mask, rest := head(s)
 		n += bits.OnesCount64(b.words[s.Start/64] & mask)
 		s = rest

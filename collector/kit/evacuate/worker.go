@@ -76,6 +76,7 @@ func (w *worker) drain() {
 	steps := w.e.world.Machine.Batch(batch)
 	for w.More() {
 		w.alone = w.Alone()
+		w.warm(w.survivor)
 		w.update(steps)
 		w.report()
 	}
@@ -267,11 +268,22 @@ func (w *worker) roomIn(d Destination, buffer *region.Span, size region.Words) *
 		if w.spare, w.spareIsOld = d.Refill(w.index, buffer, size), buffer == &w.old; !w.spare.Empty() {
 			return &w.spare
 		}
+		w.warm(*buffer)
 	}
 	if buffer.Words() < size {
 		return nil
 	}
 	return buffer
+}
+
+// warmWords is about what a batch copies.
+const warmWords = 1024
+
+// warm prefetches the start of a buffer. A CAS waits for the stores before it, so each miss there would stall.
+func (w *worker) warm(buffer region.Span) {
+	if !w.alone {
+		w.mem.PrefetchAround([]region.Ref{buffer.Start}, 0, min(buffer.Words(), warmWords))
+	}
 }
 
 // dropSpare fills the room that was found for an object which another worker then copied.
