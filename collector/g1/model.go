@@ -22,6 +22,7 @@ type model struct {
 	cardsPerEden          predict.Series   // Marked by mutators, for each eden region.
 	cardsPerEntry         predict.Series   // Remembered sets overlap.
 	edenSurvival          []predict.Series // By the region's place from the youngest.
+	peakSurvival          []float64        // Likewise: the most in any recent pause.
 	survivorSurvival      predict.Series
 	regionWords           float64
 }
@@ -36,6 +37,7 @@ type oldRegion struct {
 type pauseSample struct {
 	kind                           mutator.Kind
 	start, end                     time.Duration
+	predicted                      time.Duration
 	failed                         bool
 	scan, copying                  mutator.Phase
 	entries                        int            // In the remembered sets of its old regions.
@@ -75,6 +77,18 @@ func (m *model) survival(age int) float64 {
 	return min(1, m.of(&m.edenSurvival[min(age, len(m.edenSurvival)-1)]))
 }
 
+// peakDecay is how much of a peak is remembered after a pause: half after about 70.
+const peakDecay = 0.99
+
+// fearedSurvival is survival, or a recent peak if that is higher. Programs change
+// phase, and an average would have forgotten the last costly one by the time it returns.
+func (m *model) fearedSurvival(age int) float64 {
+	if len(m.peakSurvival) == 0 {
+		return 1
+	}
+	return max(m.survival(age), m.peakSurvival[min(age, len(m.peakSurvival)-1)])
+}
+
 func (m *model) survivorWords(used region.Words) float64 {
 	return float64(used) * min(1, m.of(&m.survivorSurvival))
 }
@@ -108,12 +122,18 @@ const (
 )
 
 func (m *model) learn(s *pauseSample) {
+	for age := range m.peakSurvival {
+		m.peakSurvival[age] *= peakDecay
+	}
 	for i, used := range s.edenUsed {
 		if age := len(s.edenUsed) - 1 - i; used > 0 {
 			for len(m.edenSurvival) <= age {
 				m.edenSurvival = append(m.edenSurvival, series(1))
 			}
-			m.edenSurvival[age].Add(float64(s.edenSurvived[i]) / float64(used))
+			survived := float64(s.edenSurvived[i]) / float64(used)
+			m.edenSurvival[age].Add(survived)
+			m.peakSurvival = append(m.peakSurvival, make([]float64, len(m.edenSurvival)-len(m.peakSurvival))...)
+			m.peakSurvival[age] = max(survived, m.peakSurvival[age])
 		}
 	}
 	if s.survivorUsed > 0 {

@@ -35,6 +35,7 @@ type policy struct {
 	lastYoungDue   bool // One young pause comes between the cleanup and the mixed ones.
 	leastOld       int
 	allocationRate predict.Series // Eden regions a nanosecond.
+	overrun        predict.Padded // Of pauses that came near the goal: their length over their prediction.
 	cyclePauses    [2]predict.Series
 	lastEnd        time.Duration
 }
@@ -55,6 +56,7 @@ func newPolicy(s *option.Set, regions int, size region.Bytes, own Policies) (*po
 		liveLimit:  region.Words(int64(size.Words()) * int64(liveThreshold.In(s)) / 100),
 		waste:      region.Words(int64(regions) * int64(size.Words()) * int64(heapWaste.In(s)) / 100),
 		mixedCount: mixedCountTarget.In(s), firmOld: mixedCountTarget.Given(s), mostOld: max(1, (regions*oldSetLimit.In(s)+99)/100),
+		overrun:        predict.Padded{Weight: 10, Padding: 3},
 		allocationRate: series(0), cyclePauses: [2]predict.Series{series(1e6), series(2e5)},
 	}
 	p.predictor = own.Predict
@@ -91,22 +93,34 @@ type youngState struct {
 // copyMargin is HotSpot's allowance for error and waste in the space that survivors need.
 const copyMargin = 2.2
 
+// worstCase is how many times the goal a pause may take if all of eden survives, against the forecast.
+const worstCase = 2
+
+// budget is the goal, less a margin for how far pauses have overrun their predictions.
+func (p *policy) budget() time.Duration {
+	return time.Duration(float64(p.goal.Pause) / min(max(1, p.overrun.Padded()), 2))
+}
+
 // edenLength returns how many eden regions come before the next pause, and what decided that.
 func (p *policy) edenLength(y youngState) (int, string) {
-	budget := p.goal.Pause
+	budget := p.budget()
 	if p.mixing(len(y.candidates)) {
 		for _, r := range y.candidates[:min(p.leastOld, len(y.candidates))] {
 			budget -= p.predictOld(r)
 		}
-		budget = max(budget, p.goal.Pause/4)
+		budget = max(budget, p.budget()/4)
 	}
 	// byGoal is the longest eden that keeps the goal, and bySpace the longest whose survivors also fit.
-	byGoal, bySpace, words := 0, 0, p.survivorWords(y.survivorUsed)
+	byGoal, bySpace := 0, 0
+	survivors, likely, feared := p.survivorWords(y.survivorUsed), 0.0, 0.0
 	for n := 1; n <= p.mostYoung; n++ {
-		if words += float64(p.regionWords * p.survival(n-1)); p.youngTime(n, words) > budget {
+		likely += float64(p.regionWords * p.survival(n-1))
+		feared += float64(p.regionWords * p.fearedSurvival(n-1))
+		all := float64(y.survivorUsed) + float64(float64(n)*p.regionWords)
+		if p.youngTime(n, survivors+feared) > budget || p.youngTime(n, all) > worstCase*p.budget() {
 			break
 		}
-		if byGoal = n; float64(words*copyMargin) <= float64(y.free-p.reserve-n)*p.regionWords {
+		if byGoal = n; float64(likely*copyMargin) <= float64(y.free-n)*p.regionWords {
 			bySpace = n
 		}
 	}
@@ -169,7 +183,7 @@ func (p *policy) chooseOld(candidates []oldRegion, predicted *time.Duration, fre
 			return n, "the rest is within G1HeapWastePercent"
 		case optional && fixedYoung:
 			return n, "the young size is fixed"
-		case (optional || !p.firmOld) && *predicted+cost > p.goal.Pause:
+		case (optional || !p.firmOld) && *predicted+cost > p.budget():
 			return n, "the pause goal is reached"
 		case optional && room < 0:
 			return n, "the survivors would not fit"
@@ -187,6 +201,9 @@ func (p *policy) learn(s *pauseSample) {
 	}
 	if !s.failed {
 		p.model.learn(s)
+		if s.predicted > p.goal.Pause/4 {
+			p.overrun.Add(min(2, float64(s.end-s.start)/float64(s.predicted)))
+		}
 	}
 	p.ihop.learn(s, s.start-p.lastEnd)
 	p.goal.Add(s.start, s.end)

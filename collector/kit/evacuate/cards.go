@@ -29,6 +29,7 @@ func (w *worker) scanCards(piece region.Span, live func(region.Ref) bool) {
 	machine.Work(sched.TableWord, int(piece.Words()/remset.CardWords/8))
 	w.scanner.Cards = w.cards.TakeMarked(w.scanner.Cards[:0], piece)
 	w.scanner.Scan(piece.End, live, func(slots []region.Addr) {
+		w.Reserve(len(slots))
 		for _, slot := range slots {
 			w.visit(slot, oldHolder)
 		}

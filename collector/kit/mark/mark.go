@@ -92,6 +92,9 @@ const sliceBatches = 1024
 // Step marks beside the mutators, until a pause is waiting or a time slice ends.
 // It reports whether no grey object is left.
 func (m *Marker) Step(b *mutator.Background, gang *sched.Gang, work *mutator.Work) bool {
+	if m.Done() {
+		return true
+	}
 	slice := m.world.Machine.Batch(sliceBatches)
 	work.Add(m.run(gang, func(batches int) bool { return batches >= slice || b.Interrupted() }))
 	return m.Done()

@@ -36,6 +36,7 @@ type Worker struct {
 // Grey has r marked, if it is white.
 func (w *Worker) Grey(r region.Ref) {
 	if w.marker.White(r) {
+		w.Reserve(1)
 		w.Far = append(w.Far, steal.Task(r))
 	}
 }

@@ -16,6 +16,9 @@ type Task uint64
 // FetchBatch is how many far tasks are prefetched together: about as many misses as a core keeps in flight.
 const FetchBatch = 32
 
+// mostShelved bounds one theft: about a millisecond of work.
+const mostShelved = 16 << 10
+
 // mostReach is four cache lines.
 const mostReach = 32
 
@@ -110,6 +113,14 @@ func (p *Pool) Clear() {
 // Len returns the number of private tasks.
 func (s *Stack) Len() int { return len(s.Near) + len(s.Far) }
 
+// Reserve makes room for n more far tasks. It doubles, where append would leave
+// four times the stack's size as garbage on Go's heap.
+func (s *Stack) Reserve(n int) {
+	if cap(s.Far)-len(s.Far) < n {
+		s.Far = append(make([]Task, 0, 2*(len(s.Far)+n)), s.Far...)
+	}
+}
+
 // Fetch moves a batch of far tasks to the empty near stack, for the caller to prefetch.
 func (s *Stack) Fetch() []Task {
 	rest := max(0, len(s.Far)-FetchBatch)
@@ -135,6 +146,7 @@ func (s *Stack) More() bool {
 	if s.Len() == 0 {
 		return s.steal()
 	}
+	s.Reserve(len(s.Far) / 16)
 	if s.Len() > 1 && p.idle.Load() > 0 && !s.stocked.Load() {
 		s.shelve()
 	}
@@ -147,9 +159,11 @@ func (s *Stack) shelve() {
 		from = &s.Near
 	}
 	s.lock.Lock()
-	half := (len(*from) + 1) / 2
+	half := min((len(*from)+1)/2, mostShelved)
 	s.shelf = append(s.shelf, (*from)[:half]...)
-	*from = (*from)[:copy(*from, (*from)[half:])]
+	rest := len(*from) - half // The newest fill the gap, so that this takes no longer than the copy above.
+	copy((*from)[:min(half, rest)], (*from)[max(half, rest):])
+	*from = (*from)[:rest]
 	s.stocked.Store(true)
 	s.pool.shelves.Add(1)
 	s.lock.Unlock()
@@ -165,6 +179,7 @@ func (s *Stack) take(victim *Stack) bool {
 	if !victim.stocked.Load() {
 		return false
 	}
+	s.Reserve(len(victim.shelf))
 	s.Far, victim.shelf = append(s.Far, victim.shelf...), victim.shelf[:0]
 	victim.stocked.Store(false)
 	s.pool.shelves.Add(-1)
