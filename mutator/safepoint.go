@@ -22,8 +22,10 @@ type safepoint struct {
 }
 
 func newSafepoint(machine *sched.Machine) safepoint {
+	stopped := machine.NewSignal("all threads to stop")
+	stopped.Polite = true
 	return safepoint{
-		stopped: machine.NewSignal("all threads to stop"),
+		stopped: stopped,
 		resumed: machine.NewSignal("the end of the pause"),
 		changed: machine.NewSignal("a handshake"),
 	}

@@ -36,6 +36,8 @@ const (
 	// Seen says that the card may refer to young objects, but holds nothing that
 	// a concurrent thread needs to see.
 	Seen
+	// Merged says that the card was clean, and a remembered set has named it for this pause.
+	Merged State = 4
 )
 
 // CardTable has a byte for each card. A store marks the card of its own slot, not of its object's header.
@@ -92,13 +94,18 @@ func (t CardTable) NextRun(s region.Span) region.Span {
 	return region.Span{Start: min(max(first.Span().Start, s.Start), s.End), End: min(last.Span().Start, s.End)}
 }
 
-// TakeMarked cleans the cards of s that are not clean, and appends them to cards.
-func (t CardTable) TakeMarked(cards []Card, s region.Span) []Card {
+// TakeMarked cleans the cards of s that are not clean. It appends the merged ones to merged, and the others to cards.
+func (t CardTable) TakeMarked(cards, merged []Card, s region.Span) (_, _ []Card) {
 	first, end := Cards(s)
 	for c := t.Next(first, end); c < end; c = t.Next(c, end) {
 		for ; c < end && t[c] != Clean; c++ {
-			t[c], cards = Clean, append(cards, c)
+			if t[c] == Merged {
+				merged = append(merged, c)
+			} else {
+				cards = append(cards, c)
+			}
+			t[c] = Clean
 		}
 	}
-	return cards
+	return cards, merged
 }

@@ -15,6 +15,7 @@ type Scanner[T ~uint8] struct {
 	Offsets Offsets
 	Grid    region.Grid
 	Wanted  []T // Not zero for the regions of interest. Those past its end are not.
+	Ignored T   // Bits of Wanted that do not count.
 	// Cards is what Scan scans, in address order.
 	Cards []Card
 
@@ -73,7 +74,7 @@ func (s *Scanner[T]) walk(span region.Span, live func(region.Ref) bool) {
 				i := grid.Index(mem.Slot(a).Ref())
 				inside := ((i - uint(len(wanted))) &^ i) >> 63
 				slots[n] = a
-				n += int(inside & ((uint(wanted[i&-inside]) + 255) >> 8))
+				n += int(inside & ((uint(wanted[i&-inside]&^s.Ignored) + 255) >> 8))
 			}
 		}
 		r = mem.After(r, shape)

@@ -17,6 +17,10 @@ const Forever time.Duration = math.MaxInt64
 // Signal lets threads wait for a condition on atomic variables. Whoever may have
 // made the condition true calls Notify.
 type Signal struct {
+	// Polite makes a waiter offer its processor while it spins. That helps if it waits for
+	// a thread that needs one, and loses a whole time slice if another program does.
+	Polite bool
+
 	machine  *Machine
 	sleepers atomic.Int32
 	cond     sync.Cond
@@ -44,8 +48,10 @@ func (s *Signal) AwaitFor(limit time.Duration, ready func() bool) bool {
 	if m.sim != nil {
 		return m.sim.await(&s.queue, limit, ready)
 	}
-	for start := time.Now(); !ready(); { // Yielding here would give a busy neighbour a whole time slice.
-		m.unwindIfHalted()
+	for start := time.Now(); !ready(); {
+		if m.unwindIfHalted(); s.Polite {
+			relax()
+		}
 		if waited := time.Since(start); waited > min(spinTime, limit) {
 			return s.sleep(limit-waited, ready)
 		}

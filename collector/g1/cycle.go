@@ -68,7 +68,7 @@ func (h *heap) finishRootRegions() {
 }
 
 // logsPerStep is how many full logs marking takes between looks at the safepoint.
-const logsPerStep = 8
+const logsPerStep = 2
 
 func (h *heap) concurrentMark() bool {
 	return h.cycles.Phase("concurrent-mark", func(work *mutator.Work) bool {
@@ -133,6 +133,10 @@ func (h *heap) selectRegions() (work mutator.Work) {
 			}
 		}
 	}
+	isOld := func(r *heapRegion) bool { return r.kind() == old }
+	if olds := slices.DeleteFunc(slices.Clone(h.tracking), func(r *heapRegion) bool { return !isOld(r) }); !h.policy.worthMixing(h.costsOf(olds)) {
+		h.tracking = slices.DeleteFunc(h.tracking, isOld) // The cleanup would drop them, so spare the rebuild.
+	}
 	for _, r := range h.tracking {
 		h.track(r)
 	}
@@ -152,11 +156,13 @@ func (h *heap) rebuild() bool {
 				h.scrub(r, s)
 			}
 			if len(h.tracking) > 0 {
-				recorder.scan(h, s)
+				recorder.prepare(h)
+				recorder.note(h, recorder.scanner.Slots(s, h.liveFilter()), nil)
 				recorder.flush(h)
 				work.Bytes += s.Bytes()
+				h.world.Machine.Work(sched.ScanCard, int(s.Words()/remset.CardWords))
 			}
-			h.world.Machine.Work(sched.ScanCard, int(s.Words()/remset.CardWords)+1)
+			h.world.Machine.Work(sched.TableWord, int(s.Words()/region.BitmapWords)+1)
 			return s.End
 		})
 	})

@@ -50,7 +50,7 @@ func (h *heap) learn(c *mutator.Collection, sample *pauseSample, result *evacuat
 		h.dropCandidates("what is left to reclaim is within G1HeapWastePercent")
 	}
 	h.plan()
-	if len(h.candidates)+len(h.tracking) > 0 {
+	if len(h.candidates) > 0 {
 		h.refiner.add(int(h.refiner.limit.Load()) + 1) // The pause has dirtied cards of its own.
 	}
 }

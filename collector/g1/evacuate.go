@@ -107,7 +107,11 @@ func (h *heap) mergeCards(set collectionSet) (work mutator.Work) {
 	for _, target := range slices.Concat(set.olds, set.humongous) {
 		for c := range target.remset.All() {
 			if source := h.regionOf(c.Span().Start); stays(source) && c.Span().Start < source.Top() { // An entry can outlive its source.
-				cards[c] = remset.Dirty
+				if target.kind() == humongous { // It stays if it is reached, and the scan must remember it afresh.
+					cards[c] = remset.Dirty
+				} else if cards[c] == remset.Clean {
+					cards[c] = remset.Merged
+				}
 			}
 		}
 		work.Cards += int64(target.remset.Len())

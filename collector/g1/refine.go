@@ -3,7 +3,6 @@ package g1
 import (
 	"sync/atomic"
 
-	"github.com/gcrig/gcrig/collector/kit/evacuate"
 	"github.com/gcrig/gcrig/mutator"
 	"github.com/gcrig/gcrig/region"
 	"github.com/gcrig/gcrig/remset"
@@ -15,6 +14,9 @@ type cardTables struct{ primary, refining remset.CardTable }
 
 // stepWords is how much a concurrent walk covers between looks at the safepoint: some microseconds.
 const stepWords = 32 * remset.CardWords
+
+// refineWords is the same for the refiner, which skips most cards.
+const refineWords = 4 * stepWords
 
 // refiner turns dirty cards into entries of remembered sets, to keep that out of pauses.
 type refiner struct {
@@ -61,12 +63,13 @@ func (r *refiner) round(b *mutator.Background) {
 	for i := 0; i < len(h.regions.all) && r.sweeping; i++ {
 		source := &h.regions.all[i]
 		for rest := source.Span; r.sweeping && source.isOld(); b.Yield("concurrent-refine") {
-			run, _ := tables.refining.NextRun(region.Span{Start: rest.Start, End: max(rest.Start, source.Top())}).Cut(stepWords)
-			if run.Empty() {
+			first, end := remset.Cards(region.Span{Start: rest.Start, End: max(rest.Start, source.Top())})
+			if first = tables.refining.Next(first, end); first == end || rest.Start >= source.Top() {
 				break
 			}
-			cards += r.refine(source, run, tables)
-			rest.Start = run.End
+			var piece region.Span
+			piece, rest = region.Span{Start: first.Span().Start, End: source.End}.Cut(refineWords)
+			cards += r.refine(source, piece, tables)
 		}
 	}
 	r.sweeping = false
@@ -74,22 +77,25 @@ func (r *refiner) round(b *mutator.Background) {
 }
 
 // refine returns how many cards it scanned. Those that refer to young regions stay marked, in the primary table.
-func (r *refiner) refine(source *heapRegion, run region.Span, tables *cardTables) (cards int) {
+func (r *refiner) refine(source *heapRegion, piece region.Span, tables *cardTables) int {
+	h, scanner := r.heap, &r.recorder.scanner
+	r.recorder.prepare(h)
+	scanner.Cards = scanner.Cards[:0]
+	for c, end := remset.Cards(piece); c < end; c++ {
+		switch tables.refining[c] {
+		case remset.Dirty:
+			scanner.Cards = append(scanner.Cards, c)
+		case remset.Seen:
+			tables.primary[c] = remset.Seen
+		}
+	}
+	tables.refining.Set(piece, remset.Clean)
 	source.walking.Lock()
 	defer source.walking.Unlock()
-	for c, end := remset.Cards(run); c < end; c++ {
-		if tables.refining[c] == remset.Dirty {
-			cards++
-			if !r.recorder.scan(r.heap, region.Span{Start: c.Span().Start, End: min(c.Span().End, run.End)}) {
-				tables.refining[c] = remset.Clean
-				continue
-			}
-		}
-		tables.refining[c], tables.primary[c] = remset.Clean, remset.Seen
-	}
-	r.recorder.flush(r.heap)
-	r.heap.world.Machine.Work(sched.ScanCard, cards)
-	return cards
+	scanner.Scan(source.Top(), h.liveFilter(), func(slots []region.Addr) { r.recorder.note(h, slots, tables.primary) })
+	r.recorder.flush(h)
+	h.world.Machine.Work(sched.ScanCard, len(scanner.Cards))
+	return len(scanner.Cards)
 }
 
 // yield ends any round, in a pause, and leaves all marks in the primary table.
@@ -110,52 +116,4 @@ func (h *heap) barrierOf(m *mutator.Mutator) *barrier {
 	h.regions.lock.Lock()
 	defer h.regions.lock.Unlock()
 	return h.barriers[m.ID()]
-}
-
-// recorder gathers one thread's additions to remembered sets, to add them under few locks.
-type recorder struct {
-	scanner remset.Scanner[evacuate.Flag]
-	cards   [][]remset.Card // For each region.
-	touched []uint
-	_       [64]byte
-}
-
-// scan notes the references from s into tracked regions, and reports whether any lead to young ones.
-func (r *recorder) scan(h *heap, s region.Span) (young bool) {
-	if r.cards == nil {
-		r.cards = make([][]remset.Card, len(h.flags))
-		r.scanner = remset.Scanner[evacuate.Flag]{Memory: h.world.Arena.Memory, Offsets: h.offsets, Grid: h.grid, Wanted: h.flags}
-	}
-	mem, from := h.world.Arena.Memory, h.grid.Index(s.Start)
-	for _, slot := range r.scanner.Slots(s, h.liveFilter()) {
-		to := h.grid.Index(mem.Slot(slot).Ref())
-		if to == from || to >= uint(len(h.flags)) || h.flags[to] == 0 {
-			continue
-		}
-		if h.flags[to]&evacuate.Young != 0 {
-			young = true
-		} else if card, noted := remset.CardOf(slot), r.cards[to]; len(noted) == 0 {
-			r.cards[to], r.touched = append(noted, card), append(r.touched, to)
-		} else if noted[len(noted)-1] != card {
-			r.cards[to] = append(noted, card)
-		}
-	}
-	return young
-}
-
-func (r *recorder) flush(h *heap) {
-	for _, to := range r.touched {
-		h.regions.all[to].remset.Add(r.cards[to])
-		h.world.Machine.Work(sched.Remember, len(r.cards[to]))
-		r.cards[to] = r.cards[to][:0]
-	}
-	r.touched = r.touched[:0]
-}
-
-// liveFilter keeps walks away from dead objects that have not been scrubbed.
-func (h *heap) liveFilter() func(region.Ref) bool {
-	if h.scrubbing {
-		return h.isLive
-	}
-	return nil
 }

@@ -27,13 +27,16 @@ func (e *Evacuator) ScanCards(pieces []region.Span, live func(region.Ref) bool) 
 func (w *worker) scanCards(piece region.Span, live func(region.Ref) bool) {
 	machine := w.e.world.Machine
 	machine.Work(sched.TableWord, int(piece.Words()/remset.CardWords/8))
-	w.scanner.Cards = w.cards.TakeMarked(w.scanner.Cards[:0], piece)
-	w.scanner.Scan(piece.End, live, func(slots []region.Addr) {
+	w.marked.Cards, w.merged.Cards = w.cards.TakeMarked(w.marked.Cards[:0], w.merged.Cards[:0], piece)
+	visit := func(slots []region.Addr) {
 		w.Reserve(len(slots))
 		for _, slot := range slots {
 			w.visit(slot, oldHolder)
 		}
-	})
-	w.work.Cards += int64(len(w.scanner.Cards))
-	machine.Work(sched.ScanCard, len(w.scanner.Cards))
+	}
+	w.marked.Scan(piece.End, live, visit)
+	w.merged.Scan(piece.End, live, visit)
+	cards := len(w.marked.Cards) + len(w.merged.Cards)
+	w.work.Cards += int64(cards)
+	machine.Work(sched.ScanCard, cards)
 }

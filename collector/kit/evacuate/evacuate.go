@@ -45,7 +45,7 @@ type Config struct {
 	// Cards and Offsets may be nil if nothing is ever old.
 	Cards   remset.CardTable
 	Offsets remset.Offsets
-	// Objects below the tenuring threshold go to Survivor while it has room, and the others to Old.
+	// Young objects below the tenuring threshold go to Survivor while it has room, and the others to Old.
 	Survivor, Old Destination
 	// LeastOld is the size to which objects in Old are padded.
 	LeastOld region.Words

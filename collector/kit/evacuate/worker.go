@@ -29,32 +29,32 @@ const (
 
 type worker struct {
 	*steal.Stack
-	mem           region.Memory
-	grid          region.Grid
-	flags         []Flag
-	survivor, old region.Span // The unused parts of its buffers.
-	spare         region.Span // Room for one object.
-	last          region.Ref  // The object that it copied last.
-	spareIsOld    bool
-	reach         region.Words // How far around a far object is prefetched.
-	fetched       [steal.FetchBatch]region.Ref
-	threshold     uint32
-	alone         bool
-	exploring     bool
-	leastOld      region.Words
-	offsets       remset.Offsets
-	cards         remset.CardTable
-	promoted      steal.Task   // What tasks in promoted objects carry: oldHolder.
-	objects, far  int          // Since the last report.
-	reported      region.Words // Of ages.
-	ages          predict.Ages // Promoted words are counted as age 0.
-	byRegion      []region.Words
-	failed        []region.Ref
-	scanner       remset.Scanner[Flag]
-	work          mutator.Work
-	e             *Evacuator
-	index         int
-	_             [64]byte
+	mem            region.Memory
+	grid           region.Grid
+	flags          []Flag
+	survivor, old  region.Span // The unused parts of its buffers.
+	spare          region.Span // Room for one object.
+	last           region.Ref  // The object that it copied last.
+	spareIsOld     bool
+	reach          region.Words // How far around a far object is prefetched.
+	fetched        [steal.FetchBatch]region.Ref
+	threshold      uint32
+	alone          bool
+	exploring      bool
+	leastOld       region.Words
+	offsets        remset.Offsets
+	cards          remset.CardTable
+	promoted       steal.Task   // What tasks in promoted objects carry: oldHolder.
+	objects, far   int          // Since the last report.
+	reported       region.Words // Of ages.
+	ages           predict.Ages // Promoted words are counted as age 0.
+	byRegion       []region.Words
+	failed         []region.Ref
+	marked, merged remset.Scanner[Flag]
+	work           mutator.Work
+	e              *Evacuator
+	index          int
+	_              [64]byte
 }
 
 func newWorker(e *Evacuator, index int) *worker {
@@ -62,7 +62,9 @@ func newWorker(e *Evacuator, index int) *worker {
 		Stack: e.pool.Stack(index), mem: e.world.Arena.Memory, grid: e.Grid, flags: e.Flags,
 		exploring: e.world.Machine.Exploring(), leastOld: e.LeastOld, offsets: e.Offsets, e: e, index: index,
 	}
-	w.scanner = remset.Scanner[Flag]{Memory: w.mem, Offsets: e.Offsets, Grid: e.Grid, Wanted: e.Flags}
+	w.marked = remset.Scanner[Flag]{Memory: w.mem, Offsets: e.Offsets, Grid: e.Grid, Wanted: e.Flags}
+	w.merged = w.marked
+	w.merged.Ignored = ^Condemned // All else on a merged card is remembered already.
 	if e.Cards != nil && e.world.Fault != NoPromotionCard {
 		w.promoted = oldHolder
 	}
@@ -124,8 +126,8 @@ func (w *worker) update(steps int) {
 		}
 
 		size := mem.SizeOf(from, region.Shape(header))
-		age, buffer := header.State()+1, &w.survivor
-		if age > w.threshold {
+		age, buffer, source := header.State()+1, &w.survivor, w.grid.Index(from)
+		if age > w.threshold || w.flags[source]&Young == 0 {
 			age, buffer = 0, &w.old
 		}
 		if buffer.Words() < size+region.SmallWords {
@@ -150,8 +152,8 @@ func (w *worker) update(steps int) {
 		mem.SetSlot(region.Addr(task&taskBits), to.Slot())
 		w.objects++
 		w.ages[age%predict.AgeLimit] += size
-		if i := w.grid.Index(from); i < uint(len(w.byRegion)) {
-			w.byRegion[i] += size
+		if source < uint(len(w.byRegion)) {
+			w.byRegion[source] += size
 		}
 
 		holder := steal.Task(0)
