@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"time"
 
@@ -98,8 +99,12 @@ func (j job) store(set *results.Set) error {
 	own.Append(set, func(int) int { return j.ID })
 	row := &own.Runs[0]
 	row.Repeat, row.HeapFactor, row.Varied = results.Known(j.Repeat), results.KnownIf(j.Factor, j.Factor > 0), j.Varied
-	if err := os.MkdirAll(j.Dir, 0o777); err != nil {
-		return fmt.Errorf("cannot store run %d: %w", j.ID, err)
+	err := os.MkdirAll(j.Dir, 0o777)
+	if err == nil {
+		err = own.Replace(j.Dir)
 	}
-	return own.Replace(j.Dir)
+	if cause, ok := errors.AsType[*fs.PathError](err); ok { // Its path is in scratch, and will be gone.
+		return fmt.Errorf("cannot store run %d: %w", j.ID, cause.Err)
+	}
+	return err
 }

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/gcrig/gcrig/experiments/report"
+	"github.com/gcrig/gcrig/experiments/results"
 )
 
 // threeComparisons does not divide among two shards.
@@ -59,4 +60,12 @@ func TestGNUParallelShardsMergeIntoOneFolder(t *testing.T) {
 	dir, command := bench(t)
 	command("parallel", "--jobs", "4", "./gcrig sweep p.toml --out out --shard {}/4", ":::", "1", "2", "3", "4")
 	wantReported(t, filepath.Join(dir, "out"))
+}
+
+// It is here because it waits out killDelay.
+func TestAStuckRunIsKilled(t *testing.T) {
+	_, set := sweepInto(t, t.TempDir(), "collectors = 'serial'\nworkloads = 'stuck'\ntimeout = '1s'")
+	if row := set.Runs[0]; row.Status != results.StatusTimeout || !strings.Contains(row.Error, "killed") {
+		t.Errorf("the row is %+v", row)
+	}
 }

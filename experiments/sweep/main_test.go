@@ -27,6 +27,7 @@ func known() catalogue.Catalogue {
 	c := catalogue.Builtin()
 	for name, body := range map[string]func(*mutator.Mutator) int64{
 		"fatal":  func(*mutator.Mutator) int64 { go panic("beyond recovery"); select {} },
+		"stuck":  func(*mutator.Mutator) int64 { time.Sleep(time.Hour); return 0 },
 		"fickle": func(*mutator.Mutator) int64 { return int64(os.Getpid()) },
 		"endless": func(m *mutator.Mutator) int64 {
 			if path := os.Getenv(pidFileKey); path != "" {
