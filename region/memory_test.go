@@ -1,6 +1,7 @@
 package region_test
 
 import (
+	"runtime"
 	"testing"
 
 	"github.com/gcrig/gcrig/region"
@@ -9,7 +10,9 @@ import (
 func newArena(t *testing.T, size region.Bytes) *region.Arena {
 	t.Helper()
 	a, err := region.NewLazyArena(size)
-	if err != nil {
+	if err != nil && runtime.GOOS == "windows" { // It commits all that it maps.
+		t.Skip(err)
+	} else if err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() {
