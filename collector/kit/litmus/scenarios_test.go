@@ -196,15 +196,16 @@ func failEvacuation(s *litmus.Scene) {
 	s.Expect(s.World().Timeline().Collections[0].Failed, "an evacuation failure")
 }
 
-// JDK-6994628. The objects at the ends give the second worker time to ask for work.
+// JDK-6994628. The list that leads to the array gives the second worker time to ask for work.
 func raceToForward(s *litmus.Scene) {
-	array, x := s.Push(s.NewRefs(6)), s.New(s.Node)
-	for i := 1; i < 5; i++ {
-		s.StoreAt(array.Get(), i, x)
+	head, x := s.Push(s.NewRefs(8)), s.New(s.Node)
+	for i := range 8 {
+		s.StoreAt(head.Get(), i, x)
 	}
-	for _, i := range []int{0, 5} {
-		other := s.New(s.Node)
-		s.StoreAt(array.Get(), i, other)
+	for range 4 {
+		node := s.New(s.Node)
+		s.Store(node, 0, head.Get())
+		head.Set(node)
 	}
 	s.Linger("claim")
 	s.Churn()
