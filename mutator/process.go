@@ -74,8 +74,10 @@ func (w *World) ProcessReferences(t Tracer, clearSoft bool) {
 				}
 				return !t.Collects(entry.obj) || entry.strength == Soft && !clearSoft && r.softPolicy.keeps(entry, free)
 			})
-			p.condemn(Soft, final)
-			p.resurrect()
+			p.discover()
+			if p.condemn(Soft, final) {
+				p.resurrect()
+			}
 			p.condemn(Phantom, loaded)
 			p.settle(minor)
 			w.Machine.Work(sched.Remember, len(p.entries))
@@ -156,16 +158,27 @@ func (p processing) lookAhead(undecided []entryIndex) map[Ref]bool {
 	return seen
 }
 
-// condemn picks out the entries of some strengths whose referents are dead.
-func (p processing) condemn(from, to Strength) {
+// discover notes which reference objects the trace has not reached.
+func (p processing) discover() {
 	for _, i := range p.entries {
-		if entry := &p.table[i]; from <= entry.strength && entry.strength <= to {
-			entry.due = p.Find(entry.referent) == Nil
-		}
+		entry := &p.table[i]
+		entry.unreached = entry.obj != Nil && p.Find(entry.obj) == Nil
 	}
 }
 
-// resurrect traces from the dead finalizable objects. All were picked out first, since they may reach each other.
+// condemn picks out the entries of some strengths whose referents are dead, and reports whether any is to be finalized.
+func (p processing) condemn(from, to Strength) (finalizing bool) {
+	for _, i := range p.entries {
+		if entry := &p.table[i]; from <= entry.strength && entry.strength <= to && !entry.unreached {
+			entry.due = p.Find(entry.referent) == Nil
+			finalizing = finalizing || entry.due && entry.strength == final
+		}
+	}
+	return finalizing
+}
+
+// resurrect traces from the dead finalizable objects. All were picked out first, since they may
+// reach each other. As in HotSpot, a reference that only they reach is strong for this collection.
 func (p processing) resurrect() {
 	for _, i := range p.entries {
 		if entry := &p.table[i]; entry.strength == final && entry.due {
@@ -173,6 +186,7 @@ func (p processing) resurrect() {
 		}
 	}
 	p.Finish()
+	p.retain(func(entry *reference) bool { return entry.unreached })
 }
 
 // settle updates the entries that stay, and retires the others. minor is nil unless the trace is one.

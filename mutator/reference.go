@@ -41,16 +41,17 @@ type references struct {
 type entryIndex int32
 
 type reference struct {
-	strength Strength
-	due      bool // The collection in progress has found the referent dead.
-	obj      Ref  // The reference object, if there is one.
-	referent Ref
-	sameHash entryIndex // The next interned string with this hash.
-	hash     uint64
-	queue    *Queue
-	finalize Finalizer
-	loader   *loaderData
-	used     time.Duration // The soft clock when it was last read.
+	strength  Strength
+	due       bool // The collection in progress has found the referent dead.
+	unreached bool // It has not reached the reference object, unless through a finalizable one.
+	obj       Ref  // The reference object, if there is one.
+	referent  Ref
+	sameHash  entryIndex // The next interned string with this hash.
+	hash      uint64
+	queue     *Queue
+	finalize  Finalizer
+	loader    *loaderData
+	used      time.Duration // The soft clock when it was last read.
 }
 
 func (r *references) init(w *World) {

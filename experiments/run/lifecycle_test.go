@@ -100,6 +100,19 @@ func TestReferencesGoInHotSpotsOrder(t *testing.T) {
 	})
 }
 
+func TestAReferenceBehindAFinalizerKeepsItsReferent(t *testing.T) {
+	underEveryCollector(t, nil, func(t *testing.T, m *mutator.Mutator, _ *mutator.Metaspace) {
+		holder, found := m.Push(m.NewRefs(1)), ""
+		weak := m.NewReference(mutator.Weak, m.NewString("text"), nil)
+		m.StoreAt(holder.Get(), 0, weak)
+		m.Finalize(m.Pop(), func(m *mutator.Mutator, obj mutator.Ref) { found = string(m.Bytes(m.Referent(m.LoadAt(obj, 0)))) })
+		m.Collect()
+		if m.AwaitFinalizers(); found != "text" {
+			t.Errorf("the finalizer found %q", found)
+		}
+	})
+}
+
 func TestALongChainOfSoftReferencesIsKept(t *testing.T) {
 	const links = 300
 	underEveryCollector(t, nil, func(t *testing.T, m *mutator.Mutator, _ *mutator.Metaspace) {

@@ -143,6 +143,8 @@ func TestLifeCycleOnRealJVMs(t *testing.T) {
 			keep 1k as a; keep soft a as s; drop a; sleep 20ms; gc; show s; sleep 20ms; gc; sleep 20ms; gc; show s`,
 		"a soft referent holds off a weak reference": `flags -Xmx60m
 			keep node 1k as a b; link a to b; keep soft a as s; keep weak b as w; drop a b; gc; show w; drop s; gc; show w`,
+		"a reference behind a finalizer is strong once": `flags -Xmx60m
+			keep finalizable 1k as a; keep 1k as b; keep weak b as w; link a to w; keep phantom b as p; drop a b w; gc; show p; gc; show p`,
 		"what a finalizer reaches is weakly dead": `flags -Xmx60m
 			keep resurrecting 1k as a; keep 1k as b; link a to b; keep weak b as w; keep phantom b as p; drop a b; gc; show w p`,
 	}
