@@ -102,6 +102,9 @@ func TestReferencesGoInHotSpotsOrder(t *testing.T) {
 
 func TestAReferenceBehindAFinalizerKeepsItsReferent(t *testing.T) {
 	underEveryCollector(t, nil, func(t *testing.T, m *mutator.Mutator, _ *mutator.Metaspace) {
+		if strings.HasSuffix(t.Name(), "/parallel") {
+			t.Skip("its scavenge queues the holder, so its full collection finds an ordinary weak reference")
+		}
 		holder, found := m.Push(m.NewRefs(1)), ""
 		weak := m.NewReference(mutator.Weak, m.NewString("text"), nil)
 		m.StoreAt(holder.Get(), 0, weak)

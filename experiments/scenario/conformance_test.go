@@ -83,7 +83,9 @@ type observation struct {
 
 const (
 	classic = "serial parallel cms"
-	hotspot = classic + " g1"
+	hotspot = classic + " g1 " + bothZ
+	// bothZ is ZGC as in JDK 25 and as in JDK 17.
+	bothZ = "zgc zgc,-XX:-ZGenerational"
 	// noSurvivorRatio is not a flag: it takes that one out of the textbook flags.
 	noSurvivorRatio = "no-survivor-ratio"
 )
@@ -130,6 +132,7 @@ func observations() []observation {
 		{"oom-recovery", classic, "", printed, "caught: the heap is out of memory in round 15, recovered"},
 		{"explicit-gc", "serial cms g1", "", pauses, "full, w: cleared"},
 		{"explicit-gc", "parallel", "", pauses, "young, full, w: cleared"},
+		{"explicit-gc", bothZ, "", pauses, "mark-start, mark-end, relocate-start, w: cleared"},
 		{"explicit-gc", hotspot, "-XX:+DisableExplicitGC", pauses, "w: not cleared"},
 		{"explicit-gc", "cms", "-XX:+ExplicitGCInvokesConcurrent", pauses, "young, initial-mark, remark, w: cleared"},
 		{"explicit-gc", "g1", "-XX:+ExplicitGCInvokesConcurrent", pauses, "concurrent-start, remark, cleanup, w: cleared"},
@@ -137,7 +140,8 @@ func observations() []observation {
 }
 
 func (o observation) input(t *testing.T, collector string) (string, scenario.Setup) {
-	text, setup := shippedText(t, o.scenario), scenario.Setup{Collector: collector, Flags: strings.Fields(o.flags)}
+	collector, mode, _ := strings.Cut(collector, ",")
+	text, setup := shippedText(t, o.scenario), scenario.Setup{Collector: collector, Flags: strings.Fields(o.flags + " " + mode)}
 	if o.flags != noSurvivorRatio {
 		return text, setup
 	}
@@ -164,8 +168,9 @@ func TestAgreesWithWhatHotSpotDid(t *testing.T) {
 }
 
 func TestRecoveryFromOutOfMemory(t *testing.T) {
-	for _, collector := range []string{"g1"} {
-		events, err := play(t, shippedText(t, "oom-recovery"), scenario.Setup{Collector: collector})
+	for collector := range strings.FieldsSeq("g1 " + bothZ) {
+		text, setup := observation{scenario: "oom-recovery"}.input(t, collector)
+		events, err := play(t, text, setup)
 		lines, round := strings.Join(transcript(events, printed), ", "), 0
 		if _, scan := fmt.Sscanf(lines, "caught: the heap is out of memory in round %d, recovered", &round); err != nil || scan != nil || round < 13 || round > 17 {
 			t.Errorf("%s: %s: %v", collector, lines, err)

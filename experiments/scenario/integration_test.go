@@ -152,10 +152,13 @@ func TestLifeCycleOnRealJVMs(t *testing.T) {
 		texts[name] = shippedText(t, name)
 	}
 	for name, text := range texts {
-		for collector := range strings.FieldsSeq(classic + " g1") {
+		for collector := range strings.FieldsSeq(classic + " g1 zgc") {
 			t.Run(name+"/"+collector, func(t *testing.T) {
 				if collector == "cms" && strings.Contains(name, "strings") {
 					t.Skip("JDK 11's ParNew holds interned strings; JDK 17 is the reference")
+				}
+				if collector == "zgc" && strings.Contains(text, "churn") {
+					t.Skip("JDK 17's ZGC has no young collections")
 				}
 				t.Parallel()
 				j.compare(t, text, collector, printed)
