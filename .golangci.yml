@@ -8,6 +8,7 @@ linters:
     misspell:
       locale: UK
       mode: restricted
+      ignore-rules: [finalize, finalized, finalizes, finalizing] # Java spells them so.
     errcheck:
       exclude-functions: [fmt.Fprint, fmt.Fprintf, fmt.Fprintln]
     revive:

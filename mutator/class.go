@@ -24,11 +24,11 @@ type Class struct {
 	loaded    bool   // Its last reference field holds a mirror.
 }
 
-// LongField and IntField name data fields. A Class gives them.
-type (
-	LongField int
-	IntField  int
-)
+// LongField names a 64-bit field. A Class gives it.
+type LongField int
+
+// IntField names a 32-bit field. A Class gives it.
+type IntField int
 
 // Shape returns the shape of the class's objects.
 func (c *Class) Shape() region.Shape { return c.header.Shape() }

@@ -24,8 +24,8 @@ func (t *monitors) init(machine *sched.Machine) {
 	t.lock, t.released = machine.NewMutex("the monitor table"), machine.NewSignal("a monitor")
 }
 
-// Synchronised runs body with the monitor of obj held, as Java's synchronized block
-// does. A mutator may hold a monitor several times. Meanwhile the object is a root,
+// Synchronised runs body with the monitor of obj held, as a block in Java
+// can. A mutator may hold a monitor several times. Meanwhile the object is a root,
 // which body can read through held. It is a safepoint.
 func (m *Mutator) Synchronised(obj Ref, body func(held *Handle)) {
 	if obj == Nil {

@@ -23,7 +23,7 @@ func CutPrintFlags(flags []string) (others []string, on bool) {
 
 // Flags returns the collector, the heap and every option in force, defaults too, as they are typed.
 func (r *Run) Flags() string {
-	flags := []string{"--collector=" + r.Plan.Collector.Name, "-Xmx" + r.Heap.String()}
+	flags := []string{"--collector=" + r.Collector.Name, "-Xmx" + r.Heap.String()}
 	inForce := r.World.Options.InForce()
 	for _, name := range slices.Sorted(maps.Keys(inForce)) {
 		switch value := inForce[name]; value {

@@ -42,7 +42,7 @@ func (j jvm) play(t *testing.T, text, collector string, flags []string) (events 
 	if err := os.WriteFile(file, []byte(text), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	release, name := "17", map[string]string{"serial": "Serial", "parallel": "Parallel", "cms": "ConcMarkSweep", "g1": "G1", "zgc": "Z"}[collector]
+	release, name := "17", map[string]string{"serial": "Serial", "parallel": "Parallel", "cms": "ConcMarkSweep", "g1": "G1"}[collector]
 	if collector == "cms" {
 		release = "11"
 	}
@@ -130,6 +130,7 @@ func (j jvm) compare(t *testing.T, text, collector string, d detail) {
 	}
 }
 
+// ZGC is left out: it starts cycles of its own while the Java player sleeps.
 func TestLifeCycleOnRealJVMs(t *testing.T) {
 	j := newJVM(t)
 	texts := map[string]string{
@@ -152,13 +153,10 @@ func TestLifeCycleOnRealJVMs(t *testing.T) {
 		texts[name] = shippedText(t, name)
 	}
 	for name, text := range texts {
-		for collector := range strings.FieldsSeq(classic + " g1 zgc") {
+		for collector := range strings.FieldsSeq(classic + " g1") {
 			t.Run(name+"/"+collector, func(t *testing.T) {
 				if collector == "cms" && strings.Contains(name, "strings") {
 					t.Skip("JDK 11's ParNew holds interned strings; JDK 17 is the reference")
-				}
-				if collector == "zgc" && strings.Contains(text, "churn") {
-					t.Skip("JDK 17's ZGC has no young collections")
 				}
 				t.Parallel()
 				j.compare(t, text, collector, printed)

@@ -64,7 +64,7 @@ func Parse(name string, r io.Reader) (*Scenario, error) {
 
 func (p *parser) parse(text string) error {
 	for line := range strings.Lines(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)) {
-		p.place.line++
+		p.line++
 		code, _, _ := strings.Cut(line, "#")
 		if strings.ContainsFunc(code, func(r rune) bool { return !unicode.IsGraphic(r) && !unicode.IsSpace(r) || r == unicode.ReplacementChar }) {
 			return p.wrap(errors.New("this is not text in UTF-8"))
@@ -119,7 +119,7 @@ func (p *parser) step(verb string) error {
 		verbs := append(slices.Sorted(maps.Keys(operands)), "end", "collector", "flags", "textbook")
 		return fmt.Errorf("no statement %q: use one of %s", verb, strings.Join(verbs, ", "))
 	}
-	s := step{line: p.place.line, verb: verb, rounds: 1}
+	s := step{line: p.line, verb: verb, rounds: 1}
 	if err := read(p, &s); err != nil {
 		return err
 	}

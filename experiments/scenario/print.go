@@ -29,7 +29,7 @@ func (p *Performance) Printer(w io.Writer) func(Event) {
 	}
 	return func(e Event) {
 		if e.Text == Start && e.Spaces != nil {
-			fmt.Fprintf(w, "%s under %s, with a heap of %v. Sizes are in %s.\n", p.player.Name, p.Plan.Collector.Name, p.Heap, unitName)
+			fmt.Fprintf(w, "%s under %s, with a heap of %v. Sizes are in %s.\n", p.player.Name, p.Collector.Name, p.Heap, unitName)
 			row("line", "", e.Spaces, func(s mutator.Space) string { return s.Name }, "")
 			row("", "capacity", e.Spaces, func(s mutator.Space) string { return amount(s.Capacity) }, "")
 			return
