@@ -18,7 +18,9 @@ import (
 //
 //   - under the verifier, the seven workloads give the checksums that a JVM gives;
 //   - a simulated run repeats exactly;
-//   - a heap that is too small ends in out of memory.
+//   - a heap that is too small ends in out of memory;
+//   - unless the Spec says that it leaks, cycles, weak references, finalizers, class
+//     unloading and recovery from out of memory go as they do in HotSpot.
 func Conformance(t *testing.T, spec collector.Spec) {
 	t.Helper()
 	s := subject{spec, catalogue.Catalogue{Collectors: []collector.Spec{spec}, Workloads: workload.Standard()}}
@@ -27,6 +29,11 @@ func Conformance(t *testing.T, spec collector.Spec) {
 	}
 	t.Run("repeats", s.repeats)
 	t.Run("out-of-memory", s.runsOutOfMemory)
+	if !s.leaks() {
+		for _, p := range promises() {
+			t.Run("scenario/"+p.scenario, func(t *testing.T) { s.keeps(t, p) })
+		}
+	}
 }
 
 // subject is a collector under test, and a catalogue that has it.

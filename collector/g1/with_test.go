@@ -1,0 +1,88 @@
+package g1_test
+
+import (
+	"context"
+	"fmt"
+	"log"
+	"math"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/gcrig/gcrig/collector/g1"
+	"github.com/gcrig/gcrig/collector/kit/predict"
+	"github.com/gcrig/gcrig/experiments/catalogue"
+	"github.com/gcrig/gcrig/experiments/results"
+	"github.com/gcrig/gcrig/experiments/run"
+	"github.com/gcrig/gcrig/region"
+)
+
+// A tenuring rule that promotes at once leaves nothing to copy twice.
+func ExampleWith() {
+	known := catalogue.Builtin()
+	known.Collectors = append(known.Collectors, g1.With("g1-eager", g1.Policies{
+		Tenure: func(*predict.Ages, region.Words) int { return 0 },
+	}))
+	copied := map[string]int64{}
+	for _, name := range []string{"g1", "g1-eager"} {
+		outcome, err := run.Once(context.Background(), known, run.Config{Collector: name, Workload: "trees", Size: new(12), Heap: 8 * region.MiB, SimCores: 2})
+		if err != nil {
+			log.Fatal(err)
+		}
+		copied[name] = outcome.Results.Runs[0].CopiedBytes.Or(0)
+	}
+	fmt.Println("g1-eager copies less:", copied["g1-eager"] < copied["g1"])
+	// Output: g1-eager copies less: true
+}
+
+// mixing runs a simulated case that has mixed pauses.
+func mixing(t *testing.T, own g1.Policies, options map[string]string) run.Outcome {
+	t.Helper()
+	known := catalogue.Builtin()
+	known.Collectors = append(known.Collectors, g1.With("own", own))
+	outcome, err := run.Once(t.Context(), known, run.Config{
+		Collector: "own", Workload: "cache", Size: new(2000), Ops: new(int64(30_000)), Heap: 4 * region.MiB, SimCores: 4, Options: options,
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return outcome
+}
+
+func TestRankingsDecideTheMixedPauses(t *testing.T) {
+	pauses := func(rank g1.Ranking, builtin string) []results.Pause {
+		options := map[string]string{"G1HeapRegionSize": "32k"}
+		if rank == nil {
+			options["G1RegionRanking"] = builtin
+		}
+		outcome := mixing(t, g1.Policies{Rank: rank}, options)
+		if outcome.Err != nil || !slices.ContainsFunc(outcome.Results.Pauses, func(p results.Pause) bool { return p.Kind == "mixed" }) {
+			t.Fatalf("no mixed pause: %v", outcome.Err)
+		}
+		return outcome.Results.Pauses
+	}
+	usual, random := pauses(nil, "efficiency"), pauses(nil, "random")
+	if !slices.Equal(usual, pauses(g1.Efficiency, "")) || !slices.Equal(pauses(nil, "least-live"), pauses(g1.LeastLive, "")) {
+		t.Error("a ranking differs as an option and as a function")
+	}
+	if slices.Equal(usual, random) || !slices.Equal(random, pauses(nil, "random")) {
+		t.Error("the random ranking should differ from the usual one, and repeat")
+	}
+	if slices.Equal(usual, pauses(func(c g1.Candidate) float64 { return -g1.Efficiency(c) }, "")) {
+		t.Error("the reverse ranking changes nothing")
+	}
+}
+
+func TestAPredictorSizesEden(t *testing.T) {
+	pauses := func(factor float64) int {
+		scaled := func(samples []float64) float64 { return factor * samples[len(samples)-1] }
+		return len(mixing(t, g1.Policies{Predict: scaled}, map[string]string{"MaxGCPauseMillis": "2"}).Results.Pauses)
+	}
+	if hopeful, gloomy := pauses(0), pauses(100); gloomy <= hopeful {
+		t.Errorf("%d pauses when it expects high costs, and %d when it expects none", gloomy, hopeful)
+	}
+	err := mixing(t, g1.Policies{Predict: func([]float64) float64 { return math.NaN() }}, nil).Err
+	if err == nil || !strings.Contains(err.Error(), "the pause predictor returned NaN") {
+		t.Errorf("a forecast of NaN gave %v", err)
+	}
+}
