@@ -1,6 +1,7 @@
 package run_test
 
 import (
+	"context"
 	"fmt"
 	"runtime"
 	"strings"
@@ -103,5 +104,18 @@ func TestHotPathsAllocateNothingOnGosHeap(t *testing.T) {
 				t.Errorf("too many, or %v", outcome.Err)
 			}
 		})
+	}
+}
+
+func TestAnInterruptedRunKeepsWhatWasMeasured(t *testing.T) {
+	set := script(t, run.Config{}, func(m *mutator.Mutator, cell *mutator.Class) {
+		m.New(cell)
+		m.Collect()
+		m.World().Machine.Halt(context.Canceled)
+		m.Poll()
+		t.Error("the mutator went on")
+	}).Results
+	if row := set.Runs[0]; row.Status != results.StatusInterrupted || len(set.Pauses) != 1 || row.AllocatedBytes.Or(0) != 24 || row.Checksum.IsKnown() {
+		t.Errorf("status %v, %d pauses, %v bytes, checksum %v", row.Status, len(set.Pauses), row.AllocatedBytes, row.Checksum)
 	}
 }
