@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gcrig/gcrig/experiments/catalogue"
+	"github.com/gcrig/gcrig/experiments/results"
 	"github.com/gcrig/gcrig/experiments/sweep"
 )
 
@@ -37,9 +38,15 @@ func Main(known catalogue.Catalogue, args []string) int {
 	defer stop()
 	context.AfterFunc(ctx, stop) // A second Ctrl-C ends the process at once.
 
+	build := results.NewManifest(args).Build
 	root := &cobra.Command{
-		Use:           "gcrig",
-		Short:         "A testbed for concurrent garbage collectors",
+		Use:   "gcrig",
+		Short: "A testbed for concurrent garbage collectors",
+		Example: "  gcrig run --collector g1 --workload cache --mutators 2 -XX:MaxGCPauseMillis=10\n" +
+			"  gcrig sweep\n" +
+			"  gcrig stress --collector cms --fault no-mod-union\n" +
+			"  source <(gcrig completion bash)",
+		Version:       fmt.Sprintf("%s (build %s, %s)", build.Version, build.ID, build.Go),
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
@@ -50,12 +57,14 @@ func Main(known catalogue.Catalogue, args []string) int {
 	root.AddCommand(sweepCommand(known))
 	root.AddCommand(reportCommand())
 	root.AddCommand(importCommand())
+	addCompletions(root, known)
+	root.SetFlagErrorFunc(explainFlag)
 	root.SetArgs(args)
 	err := root.ExecuteContext(ctx)
 	if err == nil {
 		return 0
 	}
-	fmt.Fprintln(os.Stderr, "gcrig:", err)
+	fmt.Fprintln(os.Stderr, "gcrig:", explainCommand(root, args, err))
 	if exit, ok := errors.AsType[exitError](err); ok {
 		return exit.status
 	}

@@ -31,7 +31,7 @@ func runCommand(known catalogue.Catalogue) *cobra.Command {
 			"  gcrig run --collector cms --verify\n" +
 			"  gcrig run --workload heapdump --input app.hprof -Xlog:gc:file=gc.log\n" +
 			"  gcrig run --collector g1 --workload trees --sim 32",
-		Args: cobra.NoArgs,
+		Args: onlyFlags,
 	}
 	flags := addRunFlags(cmd)
 	addVerboseFlag(cmd, flags.jvm)

@@ -23,9 +23,12 @@ func stressCommand(known catalogue.Catalogue) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "stress --collector NAME [flags] [-XX:Name=value ...]",
 		Short: "Look for bugs in a collector with random programs and interleavings",
+		Long: "Run random programs on tiny heaps, each under another interleaving, beside a model of the object graph.\n" +
+			"A failure is shrunk, told as a story with the command that replays it, and exits 1.",
 		Example: "  gcrig stress --collector g1\n" +
-			"  gcrig stress --collector cms --fault no-mod-union",
-		Args: cobra.NoArgs,
+			"  gcrig stress --collector cms --fault no-mod-union\n" +
+			"  gcrig stress --collector g1 --real --seeds 1000",
+		Args: onlyFlags,
 	}
 	jvm, flags := addJVMFlags(cmd), cmd.Flags()
 	flags.StringVar(&named.Collector, "collector", "", "the collector's `name`")
