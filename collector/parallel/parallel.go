@@ -4,13 +4,14 @@
 //  1. When eden is full, a scavenge copies the live young objects. An object of
 //     half of eden or more goes straight to old instead of causing one.
 //  2. Adaptive sizing then moves the tenuring threshold and resizes the young spaces.
-//  3. When old may not have room for the next scavenge, a full collection marks the heap.
+//  3. When old may not have room for a scavenge, a full collection marks the heap instead.
 //  4. Its summary chooses the dense prefix, the part of old that is not worth
 //     moving, and a destination for all the rest.
 //  5. Workers update references and move objects, each to a place that has been vacated.
 //
-// Policies are those of JDK 17. It departs from HotSpot in that the generations never
-// change size, and in sharing out the sources of a compaction, not its destinations.
+// Policies are those of JDK 17, except that, as in JDK 25, a full collection waits until eden
+// is full again. It departs from HotSpot in that the generations never change size,
+// and in sharing out the sources of a compaction, not its destinations.
 package parallel
 
 import (
@@ -50,7 +51,7 @@ var Spec = collector.Spec{
 const (
 	// ergonomics is the cause of a full collection that the policy chose over a scavenge.
 	ergonomics mutator.Cause = "ergonomics"
-	// resizes counts the scavenges that changed the size of a young space.
+	// resizes counts the collections that changed the size of a young space.
 	resizes = "young-resize"
 	// spaceAlignment is the unit of the spaces' sizes.
 	spaceAlignment = 512 * region.KiB
@@ -118,21 +119,15 @@ func (h *heap) Allocate(m *mutator.Mutator, req mutator.Request) region.Ref {
 func (h *heap) minor() bool {
 	switch {
 	case !h.Guaranteed():
-		h.fullForLackOfRoom("in place of a scavenge: the promotion guarantee does not hold")
+		h.world.Log.Info("full collection in place of a scavenge: the promotion guarantee does not hold",
+			zap.Int64("old_free_bytes", int64(h.Old.Free().Bytes())), zap.Float64("padded_promotion_bytes", 8*h.Promotion.Padded()))
+		h.full(ergonomics)
 	case !h.Scavenge(mutator.AllocationFailure):
 		h.full(mutator.PromotionFailed)
-	case h.sizing != nil && h.Promotion.Padded() > float64(h.Old.Free()):
-		h.fullForLackOfRoom("after a scavenge: the next may not fit in old")
 	default:
 		return false
 	}
 	return true
-}
-
-func (h *heap) fullForLackOfRoom(why string) {
-	h.world.Log.Info("full collection "+why,
-		zap.Int64("old_free_bytes", int64(h.Old.Free().Bytes())), zap.Float64("padded_promotion_bytes", 8*h.Promotion.Padded()))
-	h.full(ergonomics)
 }
 
 func (h *heap) full(cause mutator.Cause) {
@@ -140,6 +135,20 @@ func (h *heap) full(cause mutator.Cause) {
 	h.Full(cause)
 	if h.sizing != nil && cause != mutator.SystemGC {
 		h.sizing.major.add(start, h.world.Machine.Now())
+		if h.Eden.Used().Empty() && h.To.Used().Empty() {
+			h.resize()
+		}
+	}
+}
+
+// resize moves the young spaces towards the sizes that the policy wants. Eden and the to-space must be empty.
+func (h *heap) resize() {
+	now := spaces{h.Eden.Span, h.From.Span, h.To.Span}
+	if next := h.sizing.place(now, h.From.Top()); next != now {
+		h.Eden.Reset(next.eden)
+		h.To.Reset(next.to)
+		h.From.Span = next.from
+		h.world.Count(resizes, 1)
 	}
 }
 
@@ -169,13 +178,7 @@ func (h *heap) Scavenged(c *mutator.Collection, result *evacuate.Result, overflo
 		start: c.Start, end: h.world.Machine.Now(), overflowed: overflowed,
 		survived: h.From.Used().Words(), promoted: result.Promoted, oldFree: h.Old.Free(),
 	})
-	now := spaces{h.Eden.Span, h.From.Span, h.To.Span}
-	if next := p.place(now, h.From.Top()); next != now {
-		h.Eden.Reset(next.eden)
-		h.To.Reset(next.to)
-		h.From.Span = next.from
-		h.world.Count(resizes, 1)
-	}
+	h.resize()
 	h.world.Log.Info("young generation adapted", zap.Int("gc_id", c.GC),
 		zap.Int("threshold", p.threshold), zap.String("threshold_reason", tenuring),
 		zap.Int64("eden_bytes", int64(h.Eden.Bytes())), zap.String("eden_reason", eden), zap.Int64("survivor_bytes", int64(h.To.Bytes())),

@@ -135,7 +135,7 @@ func (p *sizing) adaptSurvivors(overflowed bool) (reason string) {
 func (p *sizing) adaptEden(oldFree region.Words) (reason string) {
 	g, room := p.goals, p.young.Words()-2*p.survivor
 	if g == nil {
-		p.eden = room
+		p.eden = p.young.Words() // All that the survivor spaces leave.
 		return "the young generation has one size"
 	}
 	eden, minor := float64(p.eden), p.minor.cost.Mean()

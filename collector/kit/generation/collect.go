@@ -33,12 +33,12 @@ func (h *Heap) Minor(cause mutator.Cause) {
 
 // toSpace is the survivor space that is being filled.
 type toSpace struct {
-	*region.Bump
+	*Space
 	overflowed atomic.Bool
 }
 
 func (t *toSpace) Claim(least, most region.Words) region.Span {
-	claim := t.Bump.Claim(least, most)
+	claim := t.Space.Claim(least, most)
 	if claim.Empty() {
 		t.overflowed.Store(true)
 	}
@@ -55,7 +55,7 @@ func (h *Heap) Scavenge(cause mutator.Cause) (ok bool) {
 		}
 		h.flag(h.Young(), evacuate.Young|evacuate.Condemned)
 		h.flag(h.To.Span, evacuate.Young)
-		h.toSpace = toSpace{Bump: h.To}
+		h.toSpace = toSpace{Space: h.To}
 		oldTop := h.Old.Walkable().End
 
 		e.Begin(h.threshold)
@@ -69,11 +69,10 @@ func (h *Heap) Scavenge(cause mutator.Cause) (ok bool) {
 			w.Log.Info("promotion failed", zap.Int("objects_left", len(result.Failed)))
 			return
 		}
-		for _, emptied := range []*region.Bump{h.Eden.Bump, h.To} {
+		for _, emptied := range []*Space{h.Eden, h.To} {
 			w.Check.Freed(emptied.Used())
-			emptied.SetTop(emptied.Start)
+			emptied.refill(emptied.Start)
 		}
-		h.Eden.forgetSamples()
 		h.Promotion.Add(float64(result.Promoted))
 		w.Count(PromotedBytes, int64(result.Promoted.Bytes()))
 		overflowed := h.toSpace.overflowed.Load()
@@ -114,24 +113,22 @@ func (h *Heap) Full(cause mutator.Cause) {
 		if h.To.Start < h.From.Start {
 			h.From, h.To = h.To, h.From
 		}
-		young := []*region.Bump{h.Eden.Bump, h.From, h.To}
+		young := []*Space{h.Eden, h.From, h.To}
 		spaces := []compact.Space{{Span: h.Layout.Old, Top: old.End}}
 		for _, s := range young {
-			spaces = append(spaces, compact.Space{Span: s.Span, Top: s.Top()})
+			spaces = append(spaces, compact.Space{Span: s.Span, Top: s.Top(), Boundary: s.boundary})
 		}
 		if h.FullGang.Size() > 1 {
 			spaces[0].Boundary = func(r region.Ref) region.Ref { return h.Offsets[r/remset.CardWords] }
 		}
-		spaces[1].Boundary = h.Eden.boundary
 		h.compactor.Slide(spaces)
 		h.Old.Compacted(spaces[0].Top)
 		for i, s := range young {
-			s.SetTop(spaces[i+1].Top)
+			s.refill(spaces[i+1].Top)
 		}
 		if h.From.Used().Empty() {
 			h.From, h.To = h.To, h.From
 		}
-		h.Eden.forgetSamples()
 
 		crowded := !h.Eden.Used().Empty() || !h.From.Used().Empty()
 		if crowded {

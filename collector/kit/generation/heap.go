@@ -92,9 +92,8 @@ type Config struct {
 // Heap is a mutator.Collector, whose methods a collector may replace.
 type Heap struct {
 	Config
-	Eden     *Eden
-	From, To *region.Bump
-	Cards    remset.CardTable // Nil under RememberObjects.
+	Eden, From, To *Space
+	Cards          remset.CardTable // Nil under RememberObjects.
 	// Promotion averages the words that young collections promote.
 	Promotion predict.Padded
 	Allocator *kit.Allocator
@@ -115,7 +114,7 @@ func New(w *mutator.World, config Config) *Heap {
 	s := w.Options
 	h := &Heap{
 		Config: config, world: w,
-		Eden: newEden(config.Layout.Eden), From: region.NewBump(config.Survivors[0]), To: region.NewBump(config.Survivors[1]),
+		Eden: newSpace(config.Layout.Eden), From: newSpace(config.Survivors[0]), To: newSpace(config.Survivors[1]),
 		Promotion: predict.Padded{Weight: config.PromotionWeight, Padding: float64(promotedPadding.In(s)), SkipZeros: true},
 		Allocator: kit.NewAllocator(w),
 		compactor: compact.New(w, config.FullGang, config.Marks, config.Offsets),
