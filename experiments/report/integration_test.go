@@ -47,8 +47,7 @@ func TestTablesLoadInPandasAndR(t *testing.T) {
 		must(t, os.WriteFile(filepath.Join(again, results.ManifestFile), []byte(contents(t, dir, results.ManifestFile)), 0o666))
 		_, err := Write([]string{again}, Options{})
 		must(t, err)
-		// pandas turns an option's 5 into 5.0, which shows in a label.
-		if strings.ReplaceAll(contents(t, again, Folder, "comparison.csv"), "=5.0", "=5") != contents(t, dir, Folder, "comparison.csv") {
+		if contents(t, again, Folder, "comparison.csv") != contents(t, dir, Folder, "comparison.csv") {
 			t.Errorf("the tables that %s saved give another comparison", tool)
 		}
 	}

@@ -10,36 +10,46 @@ import (
 	"time"
 )
 
-// formatScalar never uses an exponent, and gives every time and fraction a
+// appendScalar never uses an exponent, and gives every time and fraction a
 // decimal point, so that a column's type does not depend on its values. Truth
 // values are in capitals, as R reads no others.
-func formatScalar[T Scalar](value T) []byte {
+func appendScalar[T Scalar](line []byte, value T) []byte {
 	switch v := any(value).(type) {
 	case time.Duration:
-		cell := make([]byte, 0, 24)
 		if v < 0 {
-			cell, v = append(cell, '-'), -v
+			line, v = append(line, '-'), -v
 		}
-		cell = strconv.AppendInt(cell, int64(v/time.Millisecond), 10)
-		point := len(cell)
-		cell = strconv.AppendInt(cell, int64(time.Millisecond+v%time.Millisecond), 10)
-		cell[point] = '.' // Over the 1 that kept the leading zeros.
-		return cell
+		line = strconv.AppendInt(line, int64(v/time.Millisecond), 10)
+		point := len(line)
+		line = strconv.AppendInt(line, int64(time.Millisecond+v%time.Millisecond), 10)
+		line[point] = '.' // Over the 1 that kept the leading zeros.
 	case bool:
-		return bytes.ToUpper(strconv.AppendBool(nil, v))
-	case int64:
-		return strconv.AppendInt(nil, v, 10)
-	case float64:
-		cell := strconv.AppendFloat(nil, v, 'f', -1, 64)
-		if v == math.Trunc(v) {
-			cell = append(cell, ".0"...)
+		if v {
+			return append(line, "TRUE"...)
 		}
-		return cell
+		line = append(line, "FALSE"...)
+	case int:
+		line = strconv.AppendInt(line, int64(v), 10)
+	case int64:
+		line = strconv.AppendInt(line, v, 10)
+	case uint64:
+		line = strconv.AppendUint(line, v, 10)
+	case float64:
+		if line = strconv.AppendFloat(line, v, 'f', -1, 64); v == math.Trunc(v) {
+			line = append(line, ".0"...)
+		}
 	case Checksum:
-		return fmt.Appendf(nil, "0x%016x", uint64(v))
-	default:
-		return fmt.Append(nil, v)
+		line = fmt.Appendf(line, "0x%016x", uint64(v))
 	}
+	return line
+}
+
+// formatText keeps a formula out of text's cell, and quotes it as RFC 4180 asks.
+func formatText(text string) string {
+	if text = guard(text); strings.ContainsAny(text, ",\"\r\n") {
+		return `"` + strings.ReplaceAll(text, `"`, `""`) + `"`
+	}
+	return text
 }
 
 func parseScalar[T Scalar](cell []byte, into *T) error {
@@ -71,10 +81,10 @@ func parseScalar[T Scalar](cell []byte, into *T) error {
 	return nil
 }
 
-// recase changes the case of a varied setting if it is a truth value.
-func recase(value string, to func(string) string) string {
-	if strings.EqualFold(value, "true") || strings.EqualFold(value, "false") {
-		return to(value)
+// capitaliseTruth writes a varied setting as appendScalar would, if it is a truth value.
+func capitaliseTruth(value string) string {
+	if value == "true" || value == "false" {
+		return strings.ToUpper(value)
 	}
 	return value
 }

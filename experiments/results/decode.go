@@ -19,9 +19,9 @@ import (
 )
 
 // decodeTable reads a table as it was written or as a spreadsheet saved it
-// again. It passes each row to add, with the cells of any further columns.
+// again. It passes each row to add, and ignores further columns.
 // Unless wanted is nil, it passes over the rows of other runs.
-func decodeTable[Row any](r io.Reader, wanted map[int]bool, add func(row *Row, further map[string]string) error) error {
+func decodeTable[Row any](r io.Reader, wanted map[int]bool, add func(row *Row) error) error {
 	records, err := openSheet(r, columnsOf[Row]())
 	if err != nil {
 		return err
@@ -52,16 +52,7 @@ func decodeTable[Row any](r io.Reader, wanted map[int]bool, add func(row *Row, f
 		if err != nil {
 			return err
 		}
-		var further map[string]string
-		for _, i := range dec.Unused() {
-			if name, cell := records.header[i], dec.Record()[i]; name != "" && cell != "" {
-				if further == nil {
-					further = map[string]string{}
-				}
-				further[name] = recase(cell, strings.ToLower)
-			}
-		}
-		if err := add(row, further); err != nil {
+		if err := add(row); err != nil {
 			return fmt.Errorf("line %d: %w", records.line, err)
 		}
 	}
@@ -71,9 +62,9 @@ func decodeTable[Row any](r io.Reader, wanted map[int]bool, add func(row *Row, f
 // spreadsheets add: padding, empty rows and decimal commas.
 type sheet struct {
 	csv    *csv.Reader
-	header []string
-	above  int // Lines above the header.
-	line   int // Of the last record.
+	header []string // Blank for a further column.
+	above  int      // Lines above the header.
+	line   int      // Of the last record.
 
 	runID  int // The column of run_id.
 	wanted map[int]bool
@@ -121,17 +112,14 @@ func (s *sheet) readHeader(columns []string) error {
 		return err
 	}
 	for _, name := range names {
-		name = unguard(strings.TrimSpace(name))
-		plain := strings.ToLower(strings.TrimSuffix(name, ".")) // R saves repeat, its keyword, with a dot.
-		fixed := slices.Contains(columns, plain)
-		if fixed {
-			name = plain
-		}
-		if name != "" && slices.Contains(s.header, name) {
+		name = strings.ToLower(strings.TrimSpace(name))
+		if !slices.Contains(columns, name) {
+			name = ""
+		} else if slices.Contains(s.header, name) {
 			return fmt.Errorf("the header has two columns named %q", name)
 		}
 		s.header = append(s.header, name)
-		s.decimal = append(s.decimal, fixed && (strings.HasSuffix(name, "_ms") || name == "percentile" || name == "heap_factor"))
+		s.decimal = append(s.decimal, strings.HasSuffix(name, "_ms") || name == "percentile" || name == "heap_factor")
 	}
 	for _, name := range columns {
 		if !slices.Contains(s.header, name) {

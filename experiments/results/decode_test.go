@@ -15,7 +15,7 @@ import (
 const stallsHeader = "run_id,mutator,cause,start_ms,duration_ms\n"
 
 func decodeAll[Row any](text string) (rows []Row, err error) {
-	err = decodeTable(strings.NewReader(text), nil, func(row *Row, _ map[string]string) error {
+	err = decodeTable(strings.NewReader(text), nil, func(row *Row) error {
 		rows = append(rows, *row)
 		return nil
 	})
@@ -70,6 +70,15 @@ func TestTruthValuesAreWrittenForR(t *testing.T) {
 		t.Errorf("wrote\n%s", text)
 	}
 	if got, err := Read(dir); err != nil || !reflect.DeepEqual(got, s) {
+		t.Errorf("read %+v, %v", got, err)
+	}
+}
+
+func TestAnAddedColumnIsNoSetting(t *testing.T) {
+	dir := written(t, sample())
+	header, row, _ := strings.Cut(strings.TrimSpace(contents(t, dir, RunsFile)), "\n")
+	must(t, os.WriteFile(filepath.Join(dir, RunsFile), []byte("note,"+header+",note,gc_ms\nrerun,"+row+",slow,1.5\n"), 0o666))
+	if got, err := Read(dir); err != nil || !reflect.DeepEqual(got, sample()) {
 		t.Errorf("read %+v, %v", got, err)
 	}
 }

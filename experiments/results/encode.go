@@ -1,10 +1,10 @@
 package results
 
 import (
-	"encoding/csv"
 	"fmt"
 	"io"
 	"maps"
+	"reflect"
 	"slices"
 	"strings"
 	"time"
@@ -15,46 +15,86 @@ import (
 // EncodeTable writes rows, structs with csv tags, in the format of the results
 // tables. It serves tables that are derived from them too.
 func EncodeTable[Row any](w io.Writer, rows []Row) error {
-	return encodeTable(w, rows, nil, nil)
+	row := new(Row)
+	return encodeTable(w, columnsOf[Row](), rows, row, cellsOf(reflect.ValueOf(row).Elem()))
 }
 
-// encodeTable follows each row's own cells with those that extra gives for the
-// further columns.
-func encodeTable[Row any](w io.Writer, rows []Row, further []string, extra func(*Row) map[string]string) error {
-	out := &guardedWriter{Writer: csv.NewWriter(w), tail: slices.Clone(further)}
-	enc := csvutil.NewEncoder(out)
-	enc.WithMarshalers(csvutil.NewMarshalers(
-		csvutil.MarshalFunc(func(d time.Duration) ([]byte, error) { return formatScalar(d), nil }),
-		csvutil.MarshalFunc(func(b bool) ([]byte, error) { return formatScalar(b), nil }),
-		csvutil.MarshalFunc(func(f float64) ([]byte, error) { return formatScalar(f), nil }),
-	))
-	if err := enc.EncodeHeader(new(Row)); err != nil {
+// A cellWriter appends the current value of one field to a line. Each is bound
+// to its field once a table: a log has millions of rows, and csvutil's encoder,
+// which reflects and allocates for every cell, took as long as parsing them.
+type cellWriter func(line []byte) []byte
+
+// encodeTable copies each of rows in turn to row, which cells are bound to.
+func encodeTable[Row any](w io.Writer, header []string, rows []Row, row *Row, cells []cellWriter) error {
+	var line []byte
+	endLine := func() error {
+		line[len(line)-1] = '\n' // Over the last comma.
+		_, err := w.Write(line)
+		line = line[:0]
 		return err
 	}
-	for i := range rows {
-		for j, name := range further {
-			out.tail[j] = recase(extra(&rows[i])[name], strings.ToUpper)
-		}
-		if err := enc.Encode(&rows[i]); err != nil {
-			return err
-		}
+	for _, name := range header {
+		line = append(append(line, formatText(name)...), ',')
 	}
-	out.Flush()
-	return out.Error()
+	err := endLine()
+	for i := 0; i < len(rows) && err == nil; i++ {
+		*row = rows[i]
+		for _, cell := range cells {
+			line = append(cell(line), ',')
+		}
+		err = endLine()
+	}
+	return err
 }
 
-// guardedWriter appends tail to each record, and keeps formulas out of it.
-type guardedWriter struct {
-	*csv.Writer
-	tail, record []string
+// cellsOf returns a writer for each column of an addressable struct.
+func cellsOf(row reflect.Value) []cellWriter {
+	var cells []cellWriter
+	for field, value := range row.Fields() {
+		switch tag := field.Tag.Get("csv"); {
+		case tag == "-":
+		case field.Anonymous || strings.HasSuffix(tag, ",inline"):
+			cells = append(cells, cellsOf(value)...)
+		case value.Kind() == reflect.String:
+			cells = append(cells, textCell(value.String))
+		default:
+			cells = append(cells, scalarCell(value))
+		}
+	}
+	return cells
 }
 
-func (w *guardedWriter) Write(record []string) error {
-	w.record = append(append(w.record[:0], record...), w.tail...)
-	for i, cell := range w.record {
-		w.record[i] = guard(cell)
+func scalarCell(field reflect.Value) cellWriter {
+	switch p := field.Addr().Interface().(type) {
+	case interface{ appendCell(line []byte) []byte }:
+		return p.appendCell
+	case *bool:
+		return boundTo(p)
+	case *int:
+		return boundTo(p)
+	case *int64:
+		return boundTo(p)
+	case *float64:
+		return boundTo(p)
+	case *time.Duration:
+		return boundTo(p)
 	}
-	return w.Writer.Write(w.record)
+	panic(fmt.Sprintf("a table cannot hold a %v", field.Type()))
+}
+
+func boundTo[T Scalar](field *T) cellWriter {
+	return func(line []byte) []byte { return appendScalar(line, *field) }
+}
+
+// textCell formats a text only when it differs from the one above.
+func textCell(current func() string) cellWriter {
+	var text, cell string
+	return func(line []byte) []byte {
+		if next := current(); next != text {
+			text, cell = next, formatText(next)
+		}
+		return append(line, cell...)
+	}
 }
 
 func encodeRuns(w io.Writer, runs []Run) error {
@@ -64,12 +104,16 @@ func encodeRuns(w io.Writer, runs []Run) error {
 		runs[i].Error = strings.Join(strings.Fields(runs[i].Error), " ")
 		maps.Copy(varied, runs[i].Varied)
 	}
-	for _, name := range columnsOf[Run]() {
-		if _, clash := varied[name]; clash {
+	run := new(Run)
+	header, cells := columnsOf[Run](), cellsOf(reflect.ValueOf(run).Elem())
+	for _, name := range slices.Sorted(maps.Keys(varied)) {
+		if slices.Contains(header, name) {
 			return fmt.Errorf("the varied setting %q has the name of a fixed column", name)
 		}
+		header = append(header, name)
+		cells = append(cells, textCell(func() string { return capitaliseTruth(run.Varied[name]) }))
 	}
-	return encodeTable(w, runs, slices.Sorted(maps.Keys(varied)), func(r *Run) map[string]string { return r.Varied })
+	return encodeTable(w, header, runs, run, cells)
 }
 
 func columnsOf[Row any]() []string {

@@ -14,7 +14,7 @@ import (
 const FormatVersion = 1
 
 // Manifest says what made a folder. manifest.json also holds the format
-// version, and each Run's Options and Parameters.
+// version, and each Run's Options, Parameters and Varied.
 type Manifest struct {
 	Command []string `json:"command"`
 	Build   Build    `json:"build"`
@@ -86,12 +86,13 @@ type runSettings struct {
 	RunID      int               `json:"run_id"`
 	Options    map[string]string `json:"options,omitempty"`
 	Parameters map[string]string `json:"parameters,omitempty"`
+	Varied     map[string]string `json:"varied,omitempty"`
 }
 
 func (s *Set) encodeManifest(w io.Writer) error {
 	file := manifestFile{FormatVersion, s.Manifest, make([]runSettings, len(s.Runs))}
 	for i, run := range s.Runs {
-		file.Runs[i] = runSettings{run.RunID, run.Options, run.Parameters}
+		file.Runs[i] = runSettings{run.RunID, run.Options, run.Parameters, run.Varied}
 	}
 	enc := json.NewEncoder(w)
 	enc.SetIndent("", "  ")

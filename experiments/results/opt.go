@@ -40,17 +40,14 @@ func (o Opt[T]) Or(fallback T) T {
 }
 
 // String returns the text of o's cell.
-func (o Opt[T]) String() string { return string(o.cell()) }
+func (o Opt[T]) String() string { return string(o.appendCell(nil)) }
 
-func (o Opt[T]) cell() []byte {
+func (o *Opt[T]) appendCell(line []byte) []byte {
 	if !o.known {
-		return nil
+		return line
 	}
-	return formatScalar(o.value)
+	return appendScalar(line, o.value)
 }
-
-// MarshalCSV implements csvutil.Marshaler.
-func (o Opt[T]) MarshalCSV() ([]byte, error) { return o.cell(), nil }
 
 // UnmarshalCSV implements csvutil.Unmarshaler.
 func (o *Opt[T]) UnmarshalCSV(cell []byte) error {

@@ -28,11 +28,11 @@ func ReadTables(dir string, runIDs []int, files ...string) (*Set, error) {
 	s := &Set{}
 	listed := map[int]bool{}
 	err := readFile(dir, RunsFile, func(r io.Reader) error {
-		return decodeTable(r, nil, func(run *Run, further map[string]string) error {
+		return decodeTable(r, nil, func(run *Run) error {
 			if listed[run.RunID] {
 				return fmt.Errorf("run_id %d appears twice", run.RunID)
 			}
-			listed[run.RunID], run.Varied = true, further
+			listed[run.RunID] = true
 			s.Runs = append(s.Runs, *run)
 			return nil
 		})
@@ -77,7 +77,7 @@ func (s *Set) readManifest(r io.Reader) error {
 		if !ok {
 			return fmt.Errorf("no settings for run %d, which %s lists; to combine folders, name each of them", run.RunID, RunsFile)
 		}
-		run.Options, run.Parameters = own.Options, own.Parameters
+		run.Options, run.Parameters, run.Varied = own.Options, own.Parameters, own.Varied
 	}
 	return nil
 }

@@ -81,7 +81,7 @@ func TestCellsAsWritten(t *testing.T) {
 func TestTimesAndTextSurvive(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		want := time.Duration(rapid.Int64Range(-1e18, 1e18).Draw(t, "ns"))
-		if got, err := parseMillis(formatScalar(want)); got != want || err != nil {
+		if got, err := parseMillis(appendScalar(nil, want)); got != want || err != nil {
 			t.Fatalf("%d ns came back as %d, %v", want, got, err)
 		}
 		text := rapid.StringOf(rapid.RuneFrom([]rune("'=+-@ 1a"))).Draw(t, "text")

@@ -51,7 +51,7 @@ type Run struct {
 	Size          Opt[int64]    `csv:"size"`
 	Ops           Opt[int64]    `csv:"ops"`
 	Seed          Opt[uint64]   `csv:"seed"`
-	Repeat        Opt[int]      `csv:"repeat"`
+	Repeat        Opt[int]      `csv:"repetition"` // R would rename "repeat", its keyword.
 	Status        Status        `csv:"status"`
 	Checksum      Opt[Checksum] `csv:"checksum"`
 
@@ -84,7 +84,8 @@ type Run struct {
 	Error string `csv:"error"` // Written as one line.
 
 	// Varied holds the further columns of runs.csv: the options and
-	// parameters that a sweep varied, by name.
+	// parameters that a sweep varied, by name. It is read back from the
+	// manifest, so that a column of a user's own is never taken for a setting.
 	Varied map[string]string `csv:"-"`
 	// Options and Parameters hold every resolved setting of the collector and
 	// of the workload. They are stored in the manifest. A report pools runs

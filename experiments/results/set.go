@@ -96,7 +96,7 @@ func (t table[Row]) decode(r io.Reader, s *Set, wanted map[int]bool) error {
 	const chunkRows = 4096
 	var full [][]Row
 	var chunk []Row
-	err := decodeTable(r, wanted, func(row *Row, _ map[string]string) error {
+	err := decodeTable(r, wanted, func(row *Row) error {
 		if len(chunk) == chunkRows {
 			full, chunk = append(full, chunk), make([]Row, 0, chunkRows)
 		}

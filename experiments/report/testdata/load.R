@@ -9,7 +9,7 @@ dir.create(file.path(folder, "R"))
 for (path in paths) {
   table <- read.csv(path)
   header <- strsplit(readLines(path, 1), ",")[[1]]
-  stopifnot(nrow(table) == length(readLines(path)) - 1, setdiff(header, names(table)) %in% "repeat") # A keyword, so R adds a dot.
+  stopifnot(nrow(table) == length(readLines(path)) - 1, identical(header, names(table)))
   for (name in setdiff(names(table), "checksum")) {
     column <- table[[name]]
     right <- if (grepl(text, name)) is.character else if (grepl(flags, name)) is.logical else is.numeric
