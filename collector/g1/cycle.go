@@ -28,7 +28,7 @@ func (h *heap) startMarking() mutator.Work {
 
 // cycle stops at the first phase that finds it has been abandoned.
 func (h *heap) cycle() {
-	_ = h.scanRootRegions() && h.concurrentMark() && h.pause(mutator.Remark, h.remark) &&
+	_ = h.scanRootRegions() && (!h.parts.concurrentMarking || h.concurrentMark()) && h.pause(mutator.Remark, h.remark) &&
 		h.rebuild() && h.pause(mutator.Cleanup, h.cleanup) &&
 		h.marker.ClearConcurrently(h.cycles.Background, "concurrent-clear", h.world.Arena.Span)
 }
@@ -128,7 +128,7 @@ func (h *heap) selectRegions() (work mutator.Work) {
 			}
 		case r.isOld():
 			h.toRebuild = append(h.toRebuild, r.Used())
-			if r.kind() == old && r != h.old.current.Load() && h.policy.isCandidate(r.live) {
+			if r.kind() == old && r != h.old.current.Load() && !r.popular && h.policy.isCandidate(r.live) {
 				h.tracking = append(h.tracking, r)
 			}
 		}
@@ -195,6 +195,10 @@ func (h *heap) cleanup() {
 	}
 	h.tracking = nil
 	h.rankCandidates()
+	h.surveyRemsets()
+	if h.popularCards > 0 {
+		h.popularFirst()
+	}
 	h.world.Log.Info("marking ends", zap.Int("candidates", len(h.candidates)))
 	if !h.policy.worthMixing(h.costsOf(h.candidates)) {
 		h.dropCandidates("what there is to reclaim is within G1HeapWastePercent")

@@ -13,7 +13,11 @@ import (
 func (h *heap) oldRegions() int { return h.count(old) + h.count(humongous) }
 
 func (h *heap) costOf(r *heapRegion) oldRegion {
-	return oldRegion{live: r.live, garbage: h.grid.Words() - r.live, cards: r.remset.Len()}
+	cost := oldRegion{live: r.live, garbage: h.grid.Words() - r.live}
+	if h.parts.predictRemsets {
+		cost.cards = r.remset.Len()
+	}
+	return cost
 }
 
 func (h *heap) costsOf(regions []*heapRegion) []oldRegion {

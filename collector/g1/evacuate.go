@@ -32,7 +32,13 @@ func (h *heap) evacuate(cause mutator.Cause, wantMarking bool) {
 	}
 	w.Collection(kind, cause, func(c *mutator.Collection) {
 		h.finishRootRegions()
+		if !h.parts.generational {
+			w.Phase("adopt-eden", h.adoptEden)
+		}
 		set, sample := h.choose(c)
+		if h.popularCards > 0 {
+			w.Phase("move-popular", func() mutator.Work { return h.movePopular(set.olds) })
+		}
 		w.Phase("merge-cards", func() mutator.Work { return h.mergeCards(set) })
 		e.Cards = h.cards.Load().primary
 		e.Begin(h.policy.threshold)

@@ -59,7 +59,7 @@ func (h *heap) abandon() {
 	h.dropCandidates("a full collection")
 	h.refiner.yield()
 	clear(h.cards.Load().primary)
-	for _, f := range []*filler{h.eden, h.survivor, h.old} {
+	for _, f := range []*filler{h.eden, h.survivor, h.old, h.popular} {
 		f.reset()
 	}
 	for _, m := range h.world.All() {

@@ -53,7 +53,7 @@ var Spec = collector.Spec{
 	Paths: []string{
 		"young", "mixed", "concurrent-start", "remark", "cleanup", "full", "concurrent-scan-root-regions", "concurrent-mark",
 		"concurrent-rebuild", "concurrent-clear", "evacuation-failure", "g1-humongous-allocation", "last-ditch-collection",
-		"references", eagerlyReclaimed, refinedCards, abandonedCycles, mark.Overflows,
+		"references", eagerlyReclaimed, refinedCards, abandonedCycles, popularObjects, "adopt-eden", mark.Overflows,
 	},
 }
 
@@ -102,6 +102,10 @@ type heap struct {
 	policy               *policy
 	explicitConcurrent   bool
 	eagerLimit           int
+	parts                parts
+	popular              *filler
+	popularCards         int
+	remsetPeak           region.Bytes
 
 	rootRegions []region.Span         // What is left to scan of the survivors.
 	toRebuild   []region.Span         // What is left to rebuild from.
@@ -138,6 +142,7 @@ func (own Policies) newHeap(w *mutator.World) (mutator.Collector, error) {
 		offsets: remset.NewOffsets(arena), snapshotLog: remset.NewQueue(w.Machine, satbBufferSize.In(s)),
 		parallel: kit.ParallelGang(w), allocator: kit.NewAllocator(w),
 		explicitConcurrent: kit.ExplicitGCInvokesConcurrent.In(s), eagerLimit: eagerReclaimLimit.In(s),
+		parts: newParts(s), popularCards: popularCards.In(s),
 	}
 	if h.policy, err = newPolicy(s, count, size, own); err != nil {
 		return nil, err

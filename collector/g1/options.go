@@ -43,6 +43,7 @@ func options() option.List {
 		maxPause.Info, pauseInterval.Info, heapRegionSize.Info, confidence.Info, newSizePercent.Info, maxNewSizePercent.Info,
 		reservePercent.Info, initiatingOccupancy.Info, adaptiveIHOP.Info, ihopSamples.Info, satbBufferSize.Info,
 		liveThreshold.Info, mixedCountTarget.Info, oldSetLimit.Info, heapWaste.Info, refineShare.Info, eagerReclaimLimit.Info, regionRanking.Info,
+		concurrentMarking.Info, generational.Info, predictRemsets.Info, popularCards.Info,
 	}
 }
 
@@ -65,5 +66,6 @@ func stress(heap region.Bytes, pick func(int) int) map[string]string {
 	s[liveThreshold.Name] = d.Of("85", "100")
 	s[heapWaste.Name] = "0"
 	s[refineShare.Name] = d.Of("0", "0", "10")
+	stressParts(d, s)
 	return s
 }

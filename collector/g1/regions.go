@@ -32,6 +32,7 @@ type heapRegion struct {
 	live     region.Words  // At the last remark.
 	remset   *remset.CardSet
 	complete bool         // The remembered set covers every reference from another old region.
+	popular  bool         // It holds popular objects, so it is never a candidate.
 	walking  *sched.Mutex // Keeps the scrubber from merging blocks under the refiner.
 }
 
@@ -58,6 +59,7 @@ func (h *heap) initRegions(count int) {
 		r.index, r.remset, r.walking = i, remset.NewCardSet(machine, h.world.Arena), machine.NewMutex("a region's blocks")
 	}
 	h.eden, h.survivor, h.old = &filler{heap: h, kind: eden}, &filler{heap: h, kind: survivor}, &filler{heap: h, kind: old, limit: count}
+	h.popular = &filler{heap: h, kind: old, limit: count}
 }
 
 func (h *heap) regionOf(r region.Ref) *heapRegion { return &h.regions.all[h.grid.Index(r)] }
@@ -74,6 +76,7 @@ func (h *heap) become(r *heapRegion, k kind) {
 	h.regions.count[r.kind()].Add(-1)
 	h.regions.count[k].Add(1)
 	h.untrack(r)
+	r.popular = false
 	if k == eden || k == survivor {
 		h.flags[r.index] = evacuate.Young
 	}
@@ -104,6 +107,7 @@ func (h *heap) release(r *heapRegion) {
 	r.SetTop(r.Start)
 	h.become(r, free)
 	h.old.forget(r)
+	h.popular.forget(r)
 	h.regions.low, h.regions.high = min(h.regions.low, r.index), max(h.regions.high, r.index)
 }
 
