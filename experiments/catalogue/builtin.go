@@ -33,6 +33,6 @@ func Builtin() Catalogue {
 			zgc.Spec,
 			nogc.Spec,
 		},
-		Workloads: append(workload.Standard(), workload.GCOld, workload.Synthetic, workload.Lifecycle, heapdump.Spec),
+		Workloads: append(workload.Standard(), workload.GCOld, workload.Synthetic, workload.Bursts, workload.Chain, workload.Barriers, workload.Lifecycle, heapdump.Spec),
 	}
 }
