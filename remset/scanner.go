@@ -1,7 +1,7 @@
 package remset
 
 import (
-	"slices"
+	"math/bits"
 
 	"github.com/gcrig/gcrig/region"
 )
@@ -16,6 +16,8 @@ type Scanner[T ~uint8] struct {
 	Grid    region.Grid
 	Wanted  []T // Not zero for the regions of interest. Those past its end are not.
 	Ignored T   // Bits of Wanted that do not count.
+	// Hull spans the wanted regions. The tighter it is, the faster a scan.
+	Hull region.Span
 	// Cards is what Scan scans, in address order.
 	Cards []Card
 
@@ -32,13 +34,8 @@ func (s *Scanner[T]) Scan(limit region.Ref, live func(region.Ref) bool, visit fu
 		cards = cards[len(batch):]
 		s.prefetch(cards)
 		s.slots = s.slots[:0]
-		for len(batch) > 0 {
-			run := batch[0].Span()
-			for batch = batch[1:]; len(batch) > 0 && batch[0].Span().Start == run.End; batch = batch[1:] {
-				run.End += CardWords
-			}
-			run.End = min(run.End, limit)
-			s.walk(run, live)
+		for _, c := range batch {
+			s.scan(c, limit, live)
 		}
 		visit(s.slots)
 	}
@@ -57,27 +54,43 @@ func (s *Scanner[T]) prefetch(cards []Card) {
 // Slots returns the slots that it finds in span, which starts a card. They are good until its next use.
 func (s *Scanner[T]) Slots(span region.Span, live func(region.Ref) bool) []region.Addr {
 	s.slots = s.slots[:0]
-	s.walk(span, live)
+	for c, end := Cards(span); c < end; c++ {
+		s.scan(c, span.End, live)
+	}
 	return s.slots
 }
 
-// walk writes down every slot and counts only the wanted ones, since a branch on that would often be mispredicted.
-func (s *Scanner[T]) walk(span region.Span, live func(region.Ref) bool) {
-	mem, grid, wanted, n := s.Memory, s.Grid, s.Wanted, len(s.slots)
-	slots := slices.Grow(s.slots, 2*int(span.Words())+1)
-	slots = slots[:cap(slots)]
-	for r := s.Offsets.First(span); r < span.End; {
-		shape := region.Shape(mem.Header(r))
-		if shape.HasRefs() && (live == nil || live(r)) {
-			first, end := mem.Slots(r, shape)
-			for a, end := max(first, span.Start.Addr()), min(end, span.End.Addr()); a < end; a++ {
-				i := grid.Index(mem.Slot(a).Ref())
-				inside := ((i - uint(len(wanted))) &^ i) >> 63
-				slots[n] = a
-				n += int(inside & ((uint(wanted[i&-inside]&^s.Ignored) + 255) >> 8))
+// scan first picks the values on a card that would be wanted if they were references,
+// a vector at a time. It then walks the objects only as far as it must to see which are.
+func (s *Scanner[T]) scan(c Card, limit region.Ref, live func(region.Ref) bool) {
+	mem, r, start := s.Memory, s.Offsets[c], c.Span().Start
+	if r == region.Nil { // The card lies within a free chunk.
+		return
+	}
+	var places [2 * CardWords]uint8
+	n := 0
+	for half, mask := range mem.Within(start, s.Hull) {
+		for ; mask != 0; mask &= mask - 1 {
+			place := uint8(64*half + bits.TrailingZeros64(mask))
+			// A mutator may have changed the slot. A branch on the entry would often be mispredicted.
+			if i := s.Grid.Index(mem.Slot(start.Addr() + region.Addr(place)).Ref()); i < uint(len(s.Wanted)) {
+				places[n%len(places)] = place
+				n += (int(s.Wanted[i]&^s.Ignored) + 255) >> 8
 			}
 		}
-		r = mem.After(r, shape)
 	}
-	s.slots = slots[:n]
+	next, shape := r, region.Shape(0)
+	for _, place := range places[:n] {
+		a := start.Addr() + region.Addr(place)
+		if a.Word() >= limit {
+			return
+		}
+		for next <= a.Word() {
+			r, shape = next, region.Shape(mem.Header(next))
+			next = mem.After(r, shape)
+		}
+		if first, end := mem.Slots(r, shape); first <= a && a < end && (live == nil || live(r)) {
+			s.slots = append(s.slots, a)
+		}
+	}
 }

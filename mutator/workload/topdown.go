@@ -61,6 +61,11 @@ func (b *branches) grow(node mutator.Ref, depth int) {
 	m.Store(held.Get(), left, child)
 	child = m.New(b.class)
 	m.Store(held.Get(), right, child)
+	if depth == 1 { // As in buildTree, leaves get no call of their own.
+		m.SetLong(m.Load(m.Pop(), left), b.value, b.rng.Next())
+		m.SetLong(child, b.value, b.rng.Next())
+		return
+	}
 	b.grow(m.Load(held.Get(), left), depth-1)
 	b.grow(m.Load(m.Pop(), right), depth-1)
 }
@@ -73,7 +78,11 @@ func (b *branches) totalSmall(node mutator.Ref) int64 {
 	m := b.Mutator
 	total := m.Long(node, b.value)
 	for child := m.Load(node, left); child != mutator.Nil; child = m.Load(node, left) {
-		total += b.totalSmall(child)
+		if m.Load(child, left) == mutator.Nil {
+			total += m.Long(child, b.value)
+		} else {
+			total += b.totalSmall(child)
+		}
 		node = m.Load(node, right)
 		total += m.Long(node, b.value)
 	}

@@ -34,8 +34,13 @@ func buildTree(m *mutator.Mutator, tree *mutator.Class, depth int) mutator.Ref {
 	if depth == 0 {
 		return m.New(tree)
 	}
-	m.Push(buildTree(m, tree, depth-1))
-	m.Push(buildTree(m, tree, depth-1))
+	if depth == 1 { // Half of all calls would be for leaves, and Go does not inline recursion as a JIT does.
+		m.Push(m.New(tree))
+		m.Push(m.New(tree))
+	} else {
+		m.Push(buildTree(m, tree, depth-1))
+		m.Push(buildTree(m, tree, depth-1))
+	}
 	node := m.New(tree)
 	second, first := m.Pop(), m.Pop()
 	m.Store(node, left, first)
@@ -67,7 +72,9 @@ func countTree(m *mutator.Mutator, node mutator.Ref, depth int) int64 {
 func countSmallTree(m *mutator.Mutator, node mutator.Ref) int64 {
 	count := int64(1)
 	for child := m.Load(node, left); child != mutator.Nil; child = m.Load(node, left) {
-		count += 1 + countSmallTree(m, child)
+		if count += 2; m.Load(child, left) != mutator.Nil {
+			count += countSmallTree(m, child) - 1
+		}
 		node = m.Load(node, right)
 	}
 	return count

@@ -1,6 +1,8 @@
 package evacuate
 
 import (
+	"slices"
+
 	"github.com/gcrig/gcrig/mutator"
 	"github.com/gcrig/gcrig/region"
 	"github.com/gcrig/gcrig/remset"
@@ -15,6 +17,10 @@ const StripeWords = 2048 * remset.CardWords
 // goes on. live, if not nil, says which objects count.
 func (e *Evacuator) ScanCards(pieces []region.Span, live func(region.Ref) bool) mutator.Phase {
 	return e.world.Phase("scan-cards", func() (work mutator.Work) {
+		marked, merged := e.hull(0), e.hull(^Condemned)
+		for _, w := range e.workers {
+			w.marked.Hull, w.merged.Hull = marked, merged
+		}
 		e.gang.Each(len(pieces), func(i, piece int) { e.workers[i].scanCards(pieces[piece], live) })
 		for _, w := range e.workers {
 			work.Add(w.work)
@@ -22,6 +28,18 @@ func (e *Evacuator) ScanCards(pieces []region.Span, live func(region.Ref) bool) 
 		}
 		return work
 	})
+}
+
+// hull returns the span from the first to the last region with a flag that is not ignored.
+func (e *Evacuator) hull(ignored Flag) region.Span {
+	first, last := slices.IndexFunc(e.Flags, func(f Flag) bool { return f&^ignored != 0 }), len(e.Flags)-1
+	if first < 0 {
+		return region.Span{}
+	}
+	for e.Flags[last]&^ignored == 0 {
+		last--
+	}
+	return region.Span{Start: e.Grid.Region(first).Start, End: e.Grid.Region(last).End}
 }
 
 func (w *worker) scanCards(piece region.Span, live func(region.Ref) bool) {
