@@ -82,18 +82,6 @@ func (t CardTable) next(c, end Card, mask uint64) Card {
 	return end
 }
 
-// NextRun returns the part of s on its first run of cards that are not clean.
-// It is empty if there is none.
-func (t CardTable) NextRun(s region.Span) region.Span {
-	first, end := Cards(s)
-	first = t.Next(first, end)
-	last := first
-	for last < end && t[last] != Clean {
-		last++
-	}
-	return region.Span{Start: min(max(first.Span().Start, s.Start), s.End), End: min(last.Span().Start, s.End)}
-}
-
 // TakeMarked cleans the cards of s that are not clean. It appends the merged ones to merged, and the others to cards.
 func (t CardTable) TakeMarked(cards, merged []Card, s region.Span) (_, _ []Card) {
 	first, end := Cards(s)

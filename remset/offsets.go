@@ -31,14 +31,3 @@ func (o Offsets) RecordFree(chunk region.Span) {
 func (o Offsets) Forget(s region.Span) {
 	clear(o[(s.Start+CardWords-1)/CardWords : (s.End+CardWords-1)/CardWords])
 }
-
-// First returns the block at which to begin a walk of s, which starts a card.
-// It is s.End if s lies within a free chunk.
-func (o Offsets) First(s region.Span) region.Ref {
-	for c := s.Start / CardWords; c*CardWords < s.End; c++ {
-		if o[c] != region.Nil {
-			return o[c]
-		}
-	}
-	return s.End
-}

@@ -67,9 +67,9 @@ func TestOffsetsFindTheBlockThatCoversEachCard(t *testing.T) {
 			card := c.Span()
 			want := blocks[slices.IndexFunc(blocks, func(b region.Span) bool { return b.Contains(card.Start) })].Start
 			if want == free.Start && card.End < free.End {
-				want = card.End // There is nothing on it to walk.
+				want = region.Nil // There is nothing on it to walk.
 			}
-			if got := offsets.First(card); got != want {
+			if got := offsets[c]; got != want {
 				t.Fatalf("card %v starts at %v, want %v", card, got, want)
 			}
 		}
