@@ -23,10 +23,8 @@ import (
 //     unloading and recovery from out of memory go as they do in HotSpot.
 func Conformance(t *testing.T, spec collector.Spec) {
 	t.Helper()
-	s := subject{spec, catalogue.Catalogue{Collectors: []collector.Spec{spec}, Workloads: workload.Standard()}}
-	for _, c := range jvmCases() {
-		t.Run("checksum/"+c.workload, func(t *testing.T) { s.givesTheJVMsAnswer(t, c) })
-	}
+	Checksums(t, spec, nil)
+	s := newSubject(spec, nil)
 	t.Run("repeats", s.repeats)
 	t.Run("out-of-memory", s.runsOutOfMemory)
 	if !s.leaks() {
@@ -36,16 +34,30 @@ func Conformance(t *testing.T, spec collector.Spec) {
 	}
 }
 
-// subject is a collector under test, and a catalogue that has it.
-type subject struct {
-	collector.Spec
-	known catalogue.Catalogue
+// Checksums makes the first check of [Conformance] with other options, given by name.
+func Checksums(t *testing.T, spec collector.Spec, options map[string]string) {
+	t.Helper()
+	s := newSubject(spec, options)
+	for _, c := range jvmCases() {
+		t.Run("checksum/"+c.workload, func(t *testing.T) { s.givesTheJVMsAnswer(t, c) })
+	}
 }
 
-// leaks reports whether, with its default options, it may keep garbage for ever.
+// subject is a collector under test with its options, and a catalogue that has it.
+type subject struct {
+	collector.Spec
+	options map[string]string
+	known   catalogue.Catalogue
+}
+
+func newSubject(spec collector.Spec, options map[string]string) subject {
+	return subject{spec, options, catalogue.Catalogue{Collectors: []collector.Spec{spec}, Workloads: workload.Standard()}}
+}
+
+// leaks reports whether it may keep garbage for ever. Bad options are left for the run to refuse.
 func (s subject) leaks() bool {
-	defaults, _ := option.NewSet(nil, nil)
-	return s.Leaks != nil && s.Leaks(defaults)
+	options, err := option.NewSet(s.Accepted(), s.options)
+	return err == nil && s.Leaks != nil && s.Leaks(options)
 }
 
 // jvmCase is a run of Workloads.java with 3 mutators and seed 7, and what JDK 25 printed for it.
@@ -76,7 +88,7 @@ func jvmCases() []jvmCase {
 
 func (s subject) givesTheJVMsAnswer(t *testing.T, c jvmCase) {
 	config := c.config(s.Name)
-	config.Verify, config.GCThreads = run.VerifyPauses, 3
+	config.Options, config.Verify, config.GCThreads = s.options, run.VerifyPauses, 3
 	if s.leaks() {
 		config.Heap += 2 * region.Bytes(c.allocated)
 	}
