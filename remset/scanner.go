@@ -86,7 +86,7 @@ func (s *Scanner[T]) scan(c Card, limit region.Ref, live func(region.Ref) bool) 
 			return
 		}
 		for next <= a.Word() {
-			r, shape = next, region.Shape(mem.Header(next))
+			r, shape = next, mem.AcquireShape(next)
 			next = mem.After(r, shape)
 		}
 		if first, end := mem.Slots(r, shape); first <= a && a < end && (live == nil || live(r)) {

@@ -61,7 +61,7 @@ func (w *Worker) GreySlots(slots []region.Addr) {
 func (w *Worker) GreyFrom(s region.Span, work *mutator.Work) region.Ref {
 	r, objects := s.Start, 0
 	for ; r < s.End; objects++ {
-		shape := w.mem.Shape(r)
+		shape := w.mem.AcquireShape(r)
 		for a, end := w.mem.Slots(r, shape); a < end; a++ {
 			w.Grey(w.mem.Slot(a).Ref())
 		}
@@ -168,7 +168,7 @@ func (w *Worker) fetch() bool {
 
 // scanChunk greys the children in the nth chunk of r, and returns how many further steps that was worth.
 func (w *Worker) scanChunk(r region.Ref, n region.Addr) int {
-	first, end := w.mem.Slots(r, w.mem.Shape(r))
+	first, end := w.mem.Slots(r, w.mem.AcquireShape(r))
 	if first += n * chunk; end > first+chunk {
 		w.Far = append(w.Far, steal.Task(n+1)<<33|steal.Task(r))
 		end = first + chunk
@@ -217,7 +217,7 @@ func (w *Worker) rescan(steps int) {
 			w.finger = region.Nil
 			return
 		}
-		if r == m.Bits.NextSet(rest) {
+		if region.Fence(); r == m.Bits.NextSet(rest) {
 			w.scanChunk(r, 0)
 			w.finger = w.mem.After(r, w.mem.Shape(r))
 		}
