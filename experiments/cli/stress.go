@@ -9,6 +9,7 @@ import (
 	"text/tabwriter"
 	"time"
 
+	"al.essio.dev/pkg/shellescape"
 	"github.com/schollz/progressbar/v3"
 	"github.com/spf13/cobra"
 
@@ -73,7 +74,7 @@ func explore(cmd *cobra.Command, config stress.Config) error {
 	}
 	out := cmd.OutOrStdout()
 	if report.Failure != nil {
-		report.Failure.Tell(out, config)
+		report.Failure.Tell(out, shellescape.Quote(os.Args[0]), config)
 		return exitError{fmt.Errorf("%s failed at seed %d", config.Collector.Name, report.Failure.Seed), exitCheckFailed}
 	}
 

@@ -71,8 +71,8 @@ func interrupt(ts *testscript.TestScript, _ bool, args []string) {
 // replay runs the command that the last one printed, which must fail as it did.
 func replay(ts *testscript.TestScript, _ bool, _ []string) {
 	found := ts.ReadFile("stdout")
-	_, command, _ := strings.Cut(found, "Replay: gcrig ")
-	if checkStatus(ts, ts.Exec("gcrig", strings.Fields(command)...), "1"); ts.ReadFile("stdout") != found {
+	_, command, _ := strings.Cut(found, "Replay: ")
+	if checkStatus(ts, ts.Exec("gcrig", strings.Fields(command)[1:]...), "1"); ts.ReadFile("stdout") != found {
 		ts.Fatalf("the replay differs")
 	}
 }

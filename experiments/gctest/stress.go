@@ -58,7 +58,7 @@ func explore(t *testing.T, config stress.Config) (stress.Report, string) {
 	}
 	var story strings.Builder
 	if report.Failure != nil {
-		report.Failure.Tell(&story, config)
+		report.Failure.Tell(&story, "PROGRAM", config)
 	}
 	return report, story.String()
 }

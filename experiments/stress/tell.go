@@ -7,14 +7,15 @@ import (
 	"slices"
 )
 
-// Tell writes the story of a failure that config found, and the command that replays it.
-func (f *Failure) Tell(out io.Writer, config Config) {
+// Tell writes the story of a failure that config found, and the command that
+// replays it. program is the name of one that knows the collector.
+func (f *Failure) Tell(out io.Writer, program string, config Config) {
 	fmt.Fprintf(out, "%s fails at seed %d. The program had %d operations, shrunk to %d operations.\n\n", config.Collector.Name, f.Seed, f.Generated, f.Ops)
 	for _, line := range f.Story {
 		fmt.Fprintln(out, " ", line)
 	}
 	fmt.Fprintf(out, "\n%v\n\nIts set-up: -Xmx%v%s\n", f.Err, f.Heap, jvmForm(f.Options))
-	replay := "gcrig stress --collector " + config.Collector.Name
+	replay := program + " stress --collector " + config.Collector.Name
 	if config.Fault != nil {
 		replay += " --fault " + config.Fault.Name
 	}
