@@ -1,0 +1,3 @@
+module example.com/mygc
+
+go 1.26.0
