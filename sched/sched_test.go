@@ -30,6 +30,19 @@ func onEachMachine(t *testing.T, test func(*testing.T, *sched.Machine)) {
 
 func never() bool { return false }
 
+func TestAParentDoesNotRunAheadOfItsChild(t *testing.T) {
+	m, steps, seen := simulated(2, 1), 0, -1
+	err := m.Run("parent", func() {
+		m.Go("child", sched.Mutator, func() { seen = steps })
+		for ; steps < 100; steps++ {
+			m.Work(sched.Compute, 10_000)
+		}
+	})
+	if err != nil || seen < 0 || seen > 1 {
+		t.Errorf("the child began after %d of its parent's steps: %v", seen, err)
+	}
+}
+
 func TestADeadlockSaysWhoWaitsForWhat(t *testing.T) {
 	for _, m := range []*sched.Machine{simulated(2, 1), exploring(1)} {
 		lock := m.NewMutex("the fork")

@@ -100,6 +100,7 @@ func (s *simulator) spawn(name string, body func()) {
 		body()
 	})
 	s.threads = append(s.threads, t)
+	s.until = min(s.until, t.time) // The parent's turn was set without its child.
 	s.runnable++
 }
 
