@@ -11,10 +11,38 @@ type trap struct {
 	Barrier
 	m       *Mutator
 	machine *sched.Machine
+	recent  []uint32 // The lines that it has loaded from, direct-mapped. Nil if time is not modelled.
+}
+
+// A mutator counts as being near the last MiB of 128-byte lines that it has loaded from.
+const (
+	lineSlots   = 32
+	recentLines = 8192
+)
+
+func newTrap(m *Mutator) *trap {
+	t := &trap{Barrier: m.barrier, m: m, machine: m.world.Machine}
+	if t.machine.Simulated() && !t.machine.Exploring() {
+		t.recent = make([]uint32, recentLines)
+	}
+	return t
+}
+
+// loadKind says whether a load is far. One beside a recent line is not, since processors prefetch a run of them.
+func (t *trap) loadKind(slot region.Addr) sched.Op {
+	line := uint32(slot / lineSlots)
+	if t.recent == nil || t.recent[line%recentLines] == line {
+		return sched.Load
+	}
+	t.recent[line%recentLines] = line
+	if t.recent[(line-1)%recentLines] == line-1 || t.recent[(line+1)%recentLines] == line+1 {
+		return sched.Load
+	}
+	return sched.FarLoad
 }
 
 func (t *trap) Load(slot region.Addr) Ref {
-	t.machine.Work(sched.Load, 1)
+	t.machine.Work(t.loadKind(slot), 1)
 	if r := Ref(t.m.mem.Slot(slot) & t.m.uncolour); r < t.m.goodLimit {
 		return r
 	}

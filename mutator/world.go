@@ -116,7 +116,7 @@ func (w *World) newMutator() *Mutator {
 	m.id = len(all)
 	m.barrier = w.collector.Attach(m)
 	if m.trapped {
-		m.barrier = &trap{m.barrier, m, w.Machine}
+		m.barrier = newTrap(m)
 	}
 	w.mutators.Store(new(append(all[:m.id:m.id], m)))
 	return m

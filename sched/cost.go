@@ -8,6 +8,7 @@ type Op int
 // The kinds of work.
 const (
 	Load        Op = iota // A mutator loads a reference.
+	FarLoad               // It does so from memory that it has not been near lately.
 	Store                 // A mutator stores a reference.
 	Barrier               // A barrier leaves its fast path.
 	Allocate              // A mutator allocates an object.
@@ -29,7 +30,7 @@ const (
 )
 
 var opNames = [Ops]string{
-	"load", "store", "barrier", "allocate", "compute", "zero-word", "copy-object", "copy-word", "mark-object",
+	"load", "far-load", "store", "barrier", "allocate", "compute", "zero-word", "copy-object", "copy-word", "mark-object",
 	"far-visit", "walk-object", "adjust-slot", "scan-card", "table-word", "free-chunk", "remember", "synchronise", "wake",
 }
 
@@ -46,7 +47,7 @@ type Costs [Ops]Picoseconds
 // DefaultCosts returns the built-in cost table.
 func DefaultCosts() Costs {
 	return Costs{
-		Load: 2000, Store: 600, Barrier: 3000, Allocate: 2000, Compute: 1000, ZeroWord: 250,
+		Load: 1000, FarLoad: 30000, Store: 600, Barrier: 3000, Allocate: 2000, Compute: 1000, ZeroWord: 250,
 		CopyObject: 7000, CopyWord: 500, MarkObject: 5000, FarVisit: 10000, WalkObject: 2500, AdjustSlot: 2500,
 		ScanCard: 40000, TableWord: 400, FreeChunk: 15000, Remember: 12000, Synchronise: 20000, Wake: 50_000_000,
 	}

@@ -29,8 +29,16 @@ func policyOf(t *testing.T, values settings) *policy {
 	}
 	p.fixed, p.cardsPerEden = series(0), series(0)
 	p.perWord, p.perWordMixed = series(1e6/float64(regionWords)), series(1e6/float64(regionWords))
-	p.edenSurvival = []predict.Series{series(0.099)}
+	p.edenSurvival, p.peakSurvival = []predict.Series{series(0.099)}, []float64{0}
 	return p
+}
+
+func TestEdenKeepsTheGoalAtARecentPeakOfSurvival(t *testing.T) {
+	p := policyOf(t, settings{maxPause.Name: "10"})
+	p.peakSurvival[0] = 0.79
+	if got, reason := p.edenLength(youngState{free: 100}); got != 12 {
+		t.Errorf("%d regions, for %s", got, reason)
+	}
 }
 
 func TestEdenIsTheLongestThatKeepsTheGoalWithinItsBounds(t *testing.T) {
@@ -39,11 +47,11 @@ func TestEdenIsTheLongestThatKeepsTheGoalWithinItsBounds(t *testing.T) {
 		options                      settings
 		free, survivors, least, most int
 	}{
-		{"the goal", settings{maxPause.Name: "2"}, 100, 0, 15, 20},
+		{"twice the goal if all survives", settings{maxPause.Name: "10"}, 100, 0, 19, 20},
 		{"60% of the heap, survivors included", nil, 96, 4, 56, 56},
 		{"a least size that is given", settings{maxPause.Name: "1", newSizePercent.Name: "30"}, 100, 0, 30, 30},
 		{"a fixed size", settings{maxPause.Name: "1", "NewSize": "40m", "MaxNewSize": "40m"}, 100, 0, 40, 40},
-		{"room for survivors beside the reserve", nil, 40, 0, 15, 27},
+		{"room for survivors", nil, 40, 0, 32, 32},
 		{"at most half of the reserve", settings{newSizePercent.Name: "30"}, 12, 0, 7, 7},
 		{"always one region", nil, 0, 0, 1, 1},
 	} {

@@ -56,6 +56,7 @@ func Main(known catalogue.Catalogue, args []string) int {
 	root.AddCommand(stressCommand(known))
 	root.AddCommand(sweepCommand(known))
 	root.AddCommand(reportCommand())
+	root.AddCommand(calibrateCommand(known))
 	root.AddCommand(importCommand())
 	addCompletions(root, known)
 	root.SetFlagErrorFunc(explainFlag)

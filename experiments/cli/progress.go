@@ -42,3 +42,9 @@ func showProgress(r *run.Run) (stop func()) {
 		<-done
 	}
 }
+
+// countingBar shows, on a terminal, how many of n things are done.
+func countingBar(n int) *progressbar.ProgressBar {
+	return progressbar.NewOptions(n, progressbar.OptionSetWriter(os.Stderr), progressbar.OptionSetVisibility(onTerminal()),
+		progressbar.OptionShowCount(), progressbar.OptionThrottle(progressPeriod), progressbar.OptionClearOnFinish())
+}

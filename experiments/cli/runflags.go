@@ -46,10 +46,11 @@ func (f *jvmFlags) Set(rest string) error {
 type runFlags struct {
 	cmd *cobra.Command
 	run.Config
-	jvm  *jvmFlags
-	size int
-	ops  int64
-	seed uint64
+	jvm   *jvmFlags
+	size  int
+	ops   int64
+	seed  uint64
+	costs string
 }
 
 func addRunFlags(cmd *cobra.Command) *runFlags {
@@ -68,6 +69,7 @@ func addRunFlags(cmd *cobra.Command) *runFlags {
 	set.Lookup("verify").NoOptDefVal = string(run.VerifyPauses)
 	set.StringVar(&f.Fault, "fault", "", "put back the known bug of this `name`")
 	set.IntVar(&f.SimCores, "sim", 0, "run on the simulated clock, with this many virtual `cores`")
+	set.StringVar(&f.costs, "costs", "", "the simulated clock's cost table, a `file` from gcrig calibrate")
 	return f
 }
 
@@ -84,6 +86,9 @@ func (f *runFlags) config(known catalogue.Catalogue) (run.Config, error) {
 	if set.Changed("ops") {
 		config.Ops = &f.ops
 	}
-	err := config.ApplyJVMFlags(known, *f.jvm)
+	var err error
+	if config.Costs, err = run.ReadCosts(f.costs); err == nil {
+		err = config.ApplyJVMFlags(known, *f.jvm)
+	}
 	return config, err
 }

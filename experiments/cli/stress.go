@@ -3,14 +3,12 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"os"
 	"runtime/debug"
 	"strings"
 	"text/tabwriter"
 	"time"
 
 	"al.essio.dev/pkg/shellescape"
-	"github.com/schollz/progressbar/v3"
 	"github.com/spf13/cobra"
 
 	"github.com/gcrig/gcrig/experiments/catalogue"
@@ -64,8 +62,7 @@ func stressCommand(known catalogue.Catalogue) *cobra.Command {
 
 func explore(cmd *cobra.Command, config stress.Config) error {
 	defer debug.SetGCPercent(debug.SetGCPercent(400)) // Each seed leaves only garbage.
-	bar := progressbar.NewOptions(config.Seeds, progressbar.OptionSetWriter(os.Stderr), progressbar.OptionSetVisibility(onTerminal()),
-		progressbar.OptionShowCount(), progressbar.OptionThrottle(progressPeriod), progressbar.OptionClearOnFinish())
+	bar := countingBar(config.Seeds)
 	config.Progress = func() { _ = bar.Add(1) }
 	start := time.Now()
 	report, err := stress.Run(cmd.Context(), config)

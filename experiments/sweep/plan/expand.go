@@ -43,6 +43,9 @@ func (p *Plan) expand(b Block) ([]Run, error) {
 	runs = cross(runs, b.Ops, func(r *Run, v int64) { r.Config.Ops = &v })
 	runs = cross(runs, b.Mutators, func(r *Run, v int) { r.Config.Mutators = v })
 	runs = cross(runs, b.SimCores, func(r *Run, v int) { r.Config.SimCores = v })
+	if err := p.setCosts(runs, b.Costs); err != nil {
+		return nil, err
+	}
 	runs = cross(runs, b.Verify, func(r *Run, v bool) {
 		if v {
 			r.Config.Verify = run.VerifyPauses

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/gcrig/gcrig/experiments/catalogue"
+	"github.com/gcrig/gcrig/experiments/run"
 	"github.com/gcrig/gcrig/mutator/workload"
 )
 
@@ -36,10 +37,8 @@ func openOnce(known catalogue.Catalogue) catalogue.Catalogue {
 func (p *Plan) crossInputs(runs []Run, inputs []string) (product []Run, err error) {
 	paths := slices.Clone(inputs)
 	for i, path := range paths {
-		if !filepath.IsAbs(path) {
-			if paths[i], err = filepath.Abs(filepath.Join(filepath.Dir(p.source.name), path)); err != nil {
-				return nil, err
-			}
+		if paths[i], err = p.locate(path); err != nil {
+			return nil, err
 		}
 	}
 	used := len(inputs) == 0
@@ -57,4 +56,33 @@ func (p *Plan) crossInputs(runs []Run, inputs []string) (product []Run, err erro
 		return nil, errors.New("input would do nothing: none of these workloads is made from a file")
 	}
 	return product, nil
+}
+
+// locate returns the absolute path of a file that the plan names.
+func (p *Plan) locate(path string) (string, error) {
+	if filepath.IsAbs(path) {
+		return path, nil
+	}
+	return filepath.Abs(filepath.Join(filepath.Dir(p.source.name), path))
+}
+
+// setCosts gives the cost table in a file, if one is named, to the simulated runs.
+func (p *Plan) setCosts(runs []Run, path string) error {
+	if path == "" {
+		return nil
+	}
+	if !slices.ContainsFunc(runs, func(r Run) bool { return r.Config.SimCores > 0 }) {
+		return errors.New(`costs would do nothing on the real clock: add clock = "sim:2"`)
+	}
+	path, err := p.locate(path)
+	if err != nil {
+		return err
+	}
+	costs, err := run.ReadCosts(path)
+	for i := range runs {
+		if runs[i].Config.SimCores > 0 {
+			runs[i].Config.Costs = costs
+		}
+	}
+	return err
 }

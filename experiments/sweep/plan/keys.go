@@ -39,6 +39,7 @@ func (b *Block) keys(known catalogue.Catalogue, named bool) map[string]setter {
 		"ops":        list(&b.Ops, whole[int64](0, math.MaxInt64)),
 		"seeds":      list(&b.Seeds, whole[uint64](0, math.MaxInt64)),
 		"clock":      list(&b.SimCores, parseClock),
+		"costs":      one(&b.Costs, func(path string) (string, error) { return path, nil }),
 		"verify":     list(&b.Verify, parseBool),
 		"faults":     list(&b.Faults, func(name string) (string, error) { return parseFault(known, name) }),
 		"repeat":     one(&b.Repeat, whole(1, MaxRuns)),

@@ -50,7 +50,8 @@ type Block struct {
 	Sizes      []int
 	Ops        []int64
 	Seeds      []uint64
-	SimCores   []int // 0 is the real clock.
+	SimCores   []int  // 0 is the real clock.
+	Costs      string // The file of the simulated clock's cost table; relative to the plan.
 	Verify     []bool
 	Faults     []string // Empty text is no fault.
 	Options    map[string][]string

@@ -13,6 +13,7 @@ import (
 	"github.com/gcrig/gcrig/experiments/results"
 	"github.com/gcrig/gcrig/experiments/run"
 	"github.com/gcrig/gcrig/mutator/option"
+	"github.com/gcrig/gcrig/sched"
 )
 
 // BlockColumn is the column of runs.csv that names a run's block, if the plan has blocks.
@@ -61,6 +62,7 @@ func Describe(c run.Config) string {
 	add(c.Seed != nil, "seed", fmt.Sprint(*cmp.Or(c.Seed, new(uint64))))
 	add(c.GCThreads > 0, "gc_threads", fmt.Sprint(c.GCThreads))
 	add(c.SimCores > 0, "clock", fmt.Sprint("sim:", c.SimCores))
+	add(c.Costs != nil, "costs", fmt.Sprint(*cmp.Or(c.Costs, new(sched.Costs))))
 	add(c.Verify != run.VerifyOff, "verify", "true")
 	add(c.Fault != "", "fault", c.Fault)
 	for _, name := range slices.Sorted(maps.Keys(c.Options)) {
@@ -96,7 +98,7 @@ func (p *Plan) Runs() ([]Run, error) {
 				return nil, p.blockError(b, errTooMany)
 			}
 			work := p.work(r.Config)
-			work.SimCores, work.Verify, work.Fault = r.Config.SimCores, r.Config.Verify, r.Config.Fault
+			work.SimCores, work.Costs, work.Verify, work.Fault = r.Config.SimCores, r.Config.Costs, r.Config.Verify, r.Config.Fault
 			r.Comparison = number(comparisons, Describe(work))
 			runs = append(runs, b.repeats(r)...)
 		}
