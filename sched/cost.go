@@ -44,11 +44,11 @@ func (p Picoseconds) duration() time.Duration { return time.Duration(p / 1000) }
 // Costs holds the virtual time of one operation of each kind.
 type Costs [Ops]Picoseconds
 
-// DefaultCosts returns the built-in cost table.
+// DefaultCosts returns the built-in cost table: gcrig calibrate on an AMD EPYC, rounded.
 func DefaultCosts() Costs {
 	return Costs{
-		Load: 1000, FarLoad: 30000, Store: 600, Barrier: 3000, Allocate: 2000, Compute: 1000, ZeroWord: 250,
-		CopyObject: 7000, CopyWord: 500, MarkObject: 5000, FarVisit: 10000, WalkObject: 2500, AdjustSlot: 2500,
-		ScanCard: 40000, TableWord: 400, FreeChunk: 15000, Remember: 12000, Synchronise: 20000, Wake: 50_000_000,
+		Load: 730, FarLoad: 146_000, Store: 540, Barrier: 3800, Allocate: 1000, Compute: 1000, ZeroWord: 2400,
+		CopyObject: 16_600, CopyWord: 1200, MarkObject: 14_400, FarVisit: 83_000, WalkObject: 2300, AdjustSlot: 2300,
+		ScanCard: 40_000, TableWord: 450, FreeChunk: 20_000, Remember: 12_000, Synchronise: 25_000, Wake: 50_000_000,
 	}
 }
