@@ -167,9 +167,9 @@ func parseLegacyTitle(heading string) title {
 	case hasPrefix(text, "Full GC"):
 		t = parseTitle("Full " + notes)
 	case hasPrefix(text, "GC remark"):
-		t = title{kind: kindRemark, collector: g1}
+		t = title{kind: kindRemark, cause: causeG1Cycle, collector: g1}
 	case hasPrefix(text, "GC cleanup"):
-		t = title{kind: kindCleanup, collector: g1}
+		t = title{kind: kindCleanup, cause: causeG1Cycle, collector: g1}
 	default:
 		switch t = parseTitle("Young " + notes); {
 		case hasPrefix(text, "GC pause"):

@@ -55,6 +55,7 @@ const (
 	causeModeFailure       = "concurrent-mode-failure"
 	causeInitialMark       = "cms-initial-mark"
 	causeFinalRemark       = "cms-final-remark"
+	causeG1Cycle           = "g1-concurrent-cycle"
 )
 
 // slug turns "System.gc()" into "system-gc".
@@ -92,9 +93,6 @@ func parseTitle(text string) title {
 	}
 	if strings.HasPrefix(t.cause, "g1-") {
 		t.collector = g1
-	}
-	if t.kind == kindInitialMark && t.cause != "" { // G1's name for it in JDK 9 and 10
-		t.kind = kindConcurrentStart
 	}
 	return t
 }

@@ -103,13 +103,19 @@ func (p *parser) unifiedPause(gcID int, text []byte, at stamp) {
 	}
 	change, _ := findHeapChange(sizes[min(end, len(sizes)):])
 	pause := results.Pause{GCID: gcID, Kind: t.kind, Cause: t.cause, Duration: duration, BeforeBytes: change.before, AfterBytes: change.after}
-	switch { // These causes are not in the heading.
+	switch { // What the heading does not say.
 	case p.unified.exhaustedID == results.Known(gcID):
 		pause.Cause = causeEvacuationFailure
+	case t.cause != "":
+		if t.kind == kindInitialMark && !p.jvm.isGcrig { // G1's name for it in JDK 9 and 10
+			pause.Kind = kindConcurrentStart
+		}
 	case t.kind == kindInitialMark:
 		pause.Cause, t.collector = causeInitialMark, cms
 	case t.kind == kindRemark && p.jvm.run.Collector == cms:
 		pause.Cause = causeFinalRemark
+	case t.kind == kindCleanup || t.kind == kindRemark && p.jvm.run.Collector == g1:
+		pause.Cause = causeG1Cycle
 	}
 	p.absorbNested(&pause)
 	p.addPause(pause, at)

@@ -134,7 +134,9 @@ func (l *logWriter) pauseTitle(p *results.Pause) string {
 		}
 	case kindFull:
 	default:
-		cause = "" // HotSpot gives none for the pauses of a concurrent cycle.
+		if c := l.run.Collector; c == cms || c == g1 || c == zgc {
+			cause = "" // HotSpot gives none for the pauses of their concurrent cycles.
+		}
 	}
 	if cause == "" {
 		return title

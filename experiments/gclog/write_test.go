@@ -47,9 +47,11 @@ func TestImportGivesThePausesBack(t *testing.T) {
 	for _, set := range []*results.Set{
 		runOf(serial, "young/allocation-failure", "full/promotion-failed", "full/metadata-gc-threshold"),
 		runOf(cms, "initial-mark/cms-initial-mark", "remark/cms-final-remark", "full/concurrent-mode-failure"),
-		runOf(g1, "young/g1-evacuation-pause", "mixed/evacuation-failure", "remark/", "cleanup/", "full/evacuation-failure"),
+		runOf(g1, "young/g1-evacuation-pause", "mixed/evacuation-failure", "remark/g1-concurrent-cycle", "cleanup/g1-concurrent-cycle", "full/evacuation-failure"),
 		runOf(zgc, "mark-start/warmup", "mark-end/warmup", "relocate-start/warmup"),
 		runOf("immix", "full/allocation-failure", "defragment/"),
+		runOf("marksweep", "initial-mark/occupancy", "remark/occupancy"),
+		runOf("refcount", "epoch/epoch-allocated"),
 	} {
 		for _, details := range []bool{false, true} {
 			collector := set.Runs[0].Collector
