@@ -71,6 +71,16 @@ func filesAt(path string) ([]string, error) {
 	return files, err
 }
 
+// bytes returns the size of the set's files, as they are stored.
+func (s *rotatedSet) bytes() (total int64) {
+	for _, path := range s.files {
+		if info, err := os.Stat(path); err == nil { // Opening it will report any error.
+			total += info.Size()
+		}
+	}
+	return total
+}
+
 // missed returns the set's other files in its folder.
 func (s *rotatedSet) missed() []string {
 	beside, _ := filesAt(filepath.Dir(s.name)) // Only a hint depends on it.

@@ -60,6 +60,7 @@ func Import(ctx context.Context, paths ...string) (*Log, error) {
 	}
 	for _, set := range sets {
 		p := newParser(log, set.name)
+		p.unread = set.bytes() / sampleShare
 		for _, path := range set.files {
 			if err := withFile(path, func(r io.Reader) error { return p.read(ctx, path, r) }); err != nil {
 				return nil, err

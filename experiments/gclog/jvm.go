@@ -126,17 +126,17 @@ type row interface {
 }
 
 // push is append with a doubling capacity, which copies a long log's rows far less.
-func push[T row](rows []T, next T) []T {
-	if len(rows) == cap(rows) {
-		rows = slices.Grow(rows, len(rows))
+func push[T row](rows []T, more ...T) []T {
+	if len(rows)+len(more) > cap(rows) {
+		rows = slices.Grow(rows, len(rows)+len(more))
 	}
-	return append(rows, next)
+	return append(rows, more...)
 }
 
-// join is append that does not copy the only JVM's rows.
+// join is push that does not copy the only JVM's rows.
 func join[T row](rows, more []T) []T {
 	if rows == nil {
 		return more
 	}
-	return append(rows, more...)
+	return push(rows, more...)
 }

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
+	"slices"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -26,6 +27,7 @@ type parser struct {
 	runs     int    // that it has added to log
 	lastLine []byte // that may have decorators; it dates the end of the log
 	rotated  bool   // The next legacy banner opens a new file, not a new JVM.
+	unread   int64  // bytes before reserve is due, if positive
 	titles   memo[title]
 	slugs    memo[string]
 	unified  unifiedState
@@ -51,6 +53,9 @@ func (p *parser) read(ctx context.Context, file string, r io.Reader) error {
 	lines.Split(func(data []byte, atEOF bool) (int, []byte, error) {
 		size, line := firstLine(data, atEOF)
 		whole = size > len(line)
+		if p.unread -= int64(size); p.unread <= 0 && p.unread > -int64(size) {
+			p.reserve()
+		}
 		return size, line, ctx.Err()
 	})
 	for lines.Scan() {
@@ -65,6 +70,23 @@ func (p *parser) read(ctx context.Context, file string, r io.Reader) error {
 		return fmt.Errorf("%s: %w", file, err)
 	}
 	return nil
+}
+
+// sampleShare is the part of a log, 1 in so many bytes, from which its rows are estimated.
+const sampleShare = 32
+
+// reserve makes room for all the log's rows, once the sample has been read. In
+// a dense log, the memory that doubling would touch costs as much as parsing.
+func (p *parser) reserve() {
+	const factor = sampleShare + sampleShare/8 // Other parts may be a little denser.
+	pauses, phases := &p.jvm.pauses, &p.jvm.phases
+	if p.runs > 0 { // The file has many JVMs, whose rows gather in the log.
+		if p.runs < len(p.log.Runs) {
+			return // Earlier files have rows there too.
+		}
+		pauses, phases = &p.log.Pauses, &p.log.Phases
+	}
+	*pauses, *phases = slices.Grow(*pauses, factor*len(*pauses)), slices.Grow(*phases, factor*len(*phases))
 }
 
 // firstLine returns the line that data starts with, and its size with the LF,
