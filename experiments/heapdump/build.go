@@ -146,18 +146,42 @@ func (p *program) build(m *mutator.Mutator) {
 		shape.setTag(m, obj, int32(o))
 		m.StoreAt(page(o), int(o%pageLength), obj)
 	}
-	for o := range objects {
-		if !p.tree.Reaches(o) {
-			continue
-		}
-		for index, target := range p.graph.Edges(o) {
-			m.Poll()
-			p.slotOf(o, index).store(m, built(o), built(target))
-		}
-	}
+	p.link(m, built)
 	for _, root := range p.graph.Roots {
 		m.Poll()
 		p.roots = append(p.roots, m.NewHandle(mutator.StaticRoot, built(root)))
 	}
 	m.Pop()
+}
+
+// link stores every reference. It looks up a batch of targets before it stores
+// any, so that their cache misses overlap, and polls only between batches.
+func (p *program) link(m *mutator.Mutator, built func(hprof.Object) mutator.Ref) {
+	type edge struct {
+		from, to hprof.Object
+		slot     slot
+	}
+	var targets [128]mutator.Ref
+	batch := make([]edge, 0, len(targets))
+	flush := func() {
+		m.Poll()
+		for i, e := range batch {
+			targets[i] = built(e.to)
+		}
+		for i, e := range batch {
+			e.slot.store(m, built(e.from), targets[i])
+		}
+		batch = batch[:0]
+	}
+	for o := range hprof.Object(p.graph.Len()) {
+		if !p.tree.Reaches(o) {
+			continue
+		}
+		for index, target := range p.graph.Edges(o) {
+			if batch = append(batch, edge{o, target, p.slotOf(o, index)}); len(batch) == len(targets) {
+				flush()
+			}
+		}
+	}
+	flush()
 }
