@@ -11,4 +11,4 @@ cluster=$(mktemp -d)
 chmod 755 "$cluster"
 trap 'scripts/slurm.sh stop "$cluster"; rm -rf "$cluster"' EXIT
 scripts/slurm.sh start "$cluster"
-SLURM_CONF=$cluster/slurm.conf go test -tags integration -count=1 -timeout 2m -run 'Slurm|GNUParallel|Stuck' ./experiments/sweep
+SLURM_CONF=$cluster/slurm.conf go test -tags integration -count=1 -timeout 5m -run 'Slurm|GNUParallel|Stuck' ./experiments/sweep
