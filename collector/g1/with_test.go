@@ -1,5 +1,6 @@
 package g1_test
 
+//nolint:depguard // An external test, which runs the collector as a user does.
 import (
 	"context"
 	"fmt"
