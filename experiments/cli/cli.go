@@ -55,6 +55,7 @@ func Main(known catalogue.Catalogue, args []string) int {
 	root.AddCommand(listCommand(known))
 	root.AddCommand(stressCommand(known))
 	root.AddCommand(sweepCommand(known))
+	root.AddCommand(reproduceCommand(known))
 	root.AddCommand(reportCommand())
 	root.AddCommand(calibrateCommand(known))
 	root.AddCommand(importCommand())

@@ -33,6 +33,7 @@ func lists(known catalogue.Catalogue) map[string]func(io.Writer) {
 			}
 		},
 		"scenarios": listScenarios,
+		"papers":    listPapers,
 		"faults": func(w io.Writer) {
 			for _, entry := range known.Faults() {
 				fmt.Fprintf(w, "%s\t%s\t%s\n", entry.Item.Name, strings.Join(entry.Owners, ","), entry.Item.Effect)

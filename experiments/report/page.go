@@ -21,6 +21,9 @@ var (
 	script template.JS
 )
 
+// Style returns the style sheet of the report, for other pages to share.
+func Style() template.CSS { return style }
+
 // page is what page.html shows.
 type page struct {
 	Summary  string
@@ -80,7 +83,7 @@ func newPage(runs []*study.Run, studies []*study.Study, detailed []*study.Run, o
 func (p *page) write(w io.Writer) error {
 	hash := sha256.Sum256([]byte(script))
 	t, err := template.New("page").Funcs(template.FuncMap{
-		"style":      func() template.CSS { return style },
+		"style":      Style,
 		"script":     func() template.JS { return script },
 		"scriptHash": func() string { return base64.StdEncoding.EncodeToString(hash[:]) },
 		"folder":     func() string { return Folder },

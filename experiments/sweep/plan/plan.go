@@ -92,8 +92,8 @@ func (p *Plan) Text() []byte { return p.source.text }
 // Name returns the name of the plan's file.
 func (p *Plan) Name() string { return p.source.name }
 
-// Read parses the plan in a file.
-func Read(known catalogue.Catalogue, path string) (*Plan, error) {
+// Read parses the plan in a file, as Parse does.
+func Read(known catalogue.Catalogue, path string, extra ...string) (*Plan, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
@@ -103,7 +103,7 @@ func Read(known catalogue.Catalogue, path string) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	return Parse(known, path, text)
+	return Parse(known, path, text, extra...)
 }
 
 // Parse parses a plan. It passes over the top-level keys and tables named in
