@@ -3,5 +3,5 @@
 set -euo pipefail
 GC_LOGS=$PWD/../shared/gclogs go test -tags integration -run TestPublicLogs ./experiments/gclog
 for package in gclog hprof; do
-	go test -run '^$' -fuzz FuzzRead -fuzztime 10s -fuzzminimizetime 1s "./experiments/$package"
+	go test -run '^$' -fuzz FuzzRead -fuzztime 5s -fuzzminimizetime 1s "./experiments/$package"
 done

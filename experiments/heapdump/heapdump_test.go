@@ -25,18 +25,30 @@ func once(t *testing.T, known catalogue.Catalogue, config run.Config) results.Ru
 // checkSurvival runs the dump under every collector and the verifier. The graph
 // must end as it began, and the checksums must agree.
 func checkSurvival(t *testing.T, path string, heap region.Bytes, ops int64) {
-	builtin, checked := catalogue.Builtin(), catalogue.Builtin()
+	checked := catalogue.Builtin()
 	checked.Workloads = []workload.Spec{heapdump.Checked(t, path)}
-	checksums := map[results.Opt[results.Checksum]]bool{}
-	for _, spec := range builtin.Collectors {
-		config := run.Config{Collector: spec.Name, Heap: heap, Mutators: 3, Size: new(5000), Ops: &ops, Verify: run.VerifyPauses}
-		if spec.Name == "nogc" {
-			config.Heap += region.Bytes(ops) * 8 * region.KiB
-		}
+	for _, spec := range checked.Collectors {
+		config := configFor(spec.Name, heap, ops)
+		config.Verify = run.VerifyPauses
 		if row := once(t, checked, config); row.Pauses.Or(0) == 0 && spec.Name != "nogc" {
 			t.Errorf("%s never collected", spec.Name)
 		}
-		config.Input, config.Verify = path, run.VerifyOff
+	}
+}
+
+func configFor(collector string, heap region.Bytes, ops int64) run.Config {
+	if collector == "nogc" {
+		heap += region.Bytes(ops) * 8 * region.KiB
+	}
+	return run.Config{Collector: collector, Heap: heap, Mutators: 3, Size: new(5000), Ops: &ops}
+}
+
+func TestEveryCollectorGivesOneChecksum(t *testing.T) {
+	builtin, path := catalogue.Builtin(), heapdump.RandomDump(t, 10_000)
+	checksums := map[results.Opt[results.Checksum]]bool{}
+	for _, spec := range builtin.Collectors {
+		config := configFor(spec.Name, 16*region.MiB, 8000)
+		config.Input = path
 		checksums[once(t, builtin, config).Checksum] = true
 	}
 	if len(checksums) != 1 {
