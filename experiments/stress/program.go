@@ -35,9 +35,7 @@ type program struct {
 func generate(spec collector.Spec, seed uint64) program {
 	rng := rand.New(rand.NewPCG(seed, 1))
 	p := program{heap: 16 * region.KiB << rng.IntN(3), mutators: 1 + rng.IntN(3), schedule: rng.Uint64()}
-	if spec.Stress != nil {
-		p.options = spec.Stress(p.heap, rng.IntN)
-	}
+	p.pickOptions(spec, rng)
 	// Each program leaves out some actions, so that the others are dense in it (Groce et al., ISSTA 2012).
 	var urn []*action
 	for _, a := range actions() {
@@ -54,4 +52,10 @@ func generate(spec collector.Spec, seed uint64) program {
 		})
 	}
 	return p
+}
+
+func (p *program) pickOptions(spec collector.Spec, rng *rand.Rand) {
+	if spec.Stress != nil {
+		p.options = spec.Stress(p.heap, rng.IntN)
+	}
 }

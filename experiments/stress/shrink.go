@@ -2,13 +2,14 @@ package stress
 
 import (
 	"context"
+	"math/rand/v2"
 	"slices"
 )
 
 const (
 	// shrinkSteps bounds the search in scheduling steps, so that it repeats on every
 	// machine: a few seconds. Setting a trial up counts as setUpSteps.
-	shrinkSteps = 24_000_000
+	shrinkSteps = 16_000_000
 	setUpSteps  = 1500
 	// shortEnough is a length at which many interleavings are no longer worth trying.
 	shortEnough = 12
@@ -16,6 +17,7 @@ const (
 
 // shrinker removes operations while the program still fails. Removing one shifts
 // the interleaving, so a candidate gets more interleavings as the easy cuts run out.
+// A failure that needs the heap filled just so stays long, so other options are tried too.
 type shrinker struct {
 	Config
 	best          program
@@ -45,7 +47,7 @@ func (s *shrinker) cut(ctx context.Context, size, schedules int) {
 		for _, o := range candidate.ops {
 			candidate.mutators = max(candidate.mutators, o.mutator+1)
 		}
-		for range schedules {
+		for attempt := range schedules {
 			t, err := s.try(candidate, nil)
 			if err != nil {
 				return
@@ -55,6 +57,9 @@ func (s *shrinker) cut(ctx context.Context, size, schedules int) {
 				break
 			}
 			candidate.schedule = s.best.schedule + uint64(s.trials)
+			if candidate.options = s.best.options; attempt%2 == 1 && len(s.best.ops) > shortEnough {
+				candidate.pickOptions(s.Collector, rand.New(rand.NewPCG(candidate.schedule, 3)))
+			}
 		}
 	}
 }
