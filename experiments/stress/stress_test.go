@@ -2,10 +2,10 @@ package stress_test
 
 import (
 	"reflect"
+	"strings"
 	"testing"
 
 	"github.com/gcrig/gcrig/experiments/catalogue"
-	"github.com/gcrig/gcrig/experiments/gctest"
 	"github.com/gcrig/gcrig/experiments/stress"
 )
 
@@ -18,10 +18,21 @@ func explore(t *testing.T, config stress.Config) stress.Report {
 	return report
 }
 
-func TestCollectorsPassAndTheirFaultsAreCaught(t *testing.T) {
-	for _, spec := range catalogue.Builtin().Collectors {
-		t.Run(spec.Name, func(t *testing.T) { gctest.Stress(t, spec) })
+func allPass(t *testing.T, config stress.Config) {
+	t.Helper()
+	for _, config.Collector = range catalogue.Builtin().Collectors {
+		if failure := explore(t, config).Failure; failure != nil {
+			var story strings.Builder
+			failure.Tell(&story, "gcrig", config)
+			t.Error(story.String())
+		}
 	}
+}
+
+func TestEveryCollectorPassesAShortRun(t *testing.T) { allPass(t, stress.Config{Seeds: 150}) }
+
+func TestEveryCollectorPassesOnRealThreads(t *testing.T) {
+	allPass(t, stress.Config{Seeds: 15, Real: true})
 }
 
 func TestASeedReplaysItsFailure(t *testing.T) {
