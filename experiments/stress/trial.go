@@ -1,6 +1,7 @@
 package stress
 
 import (
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"maps"
@@ -121,6 +122,12 @@ func (t *trial) describe(r region.Ref) string {
 	class := t.world.Class(mem.Shape(r).Class())
 	if class == t.node || class == t.box {
 		if o := t.model.find(*mem.Long(r, int(class.Long(0)))); o != nil {
+			return o.String()
+		}
+	}
+	if shape := class.Shape(); shape.IsArray() && shape.ElementBytes() == 1 && mem.Length(r) >= idBytes {
+		id := binary.LittleEndian.Uint64(t.world.All()[0].Bytes(r))
+		if o := t.model.find(int64(id)); o != nil && o.kind == blob && o.length == mem.Length(r) {
 			return o.String()
 		}
 	}

@@ -77,11 +77,12 @@ func (w *Worker) drain(stop func(batches int) bool) {
 	machine := m.world.Machine
 	steps := machine.Batch(batch)
 	for batches := 1; ; batches++ {
-		if w.Len() == 0 && w.finger != region.Nil {
+		switch {
+		case w.Len() == 0 && w.finger != region.Nil:
 			w.rescan(steps)
-		} else if w.More() {
+		case w.More():
 			w.mark(steps, w.Alone() && !m.Shared)
-		} else {
+		default:
 			return
 		}
 		if w.Len() > m.most {

@@ -92,7 +92,7 @@ func TestEachCorruptionIsNamedWithItsObjectAndPath(t *testing.T) {
 func TestMovingAnObjectOrFreeingGarbageIsNoFailure(t *testing.T) {
 	var spare, garbage region.Ref
 	_, err := collect(func(c *chain) { spare, garbage = c.New(c.Node), c.New(c.Node) }, func(c *chain) {
-		c.Memory.Copy(spare, c.b, 3)
+		c.World().Arena.Copy(spare, c.b, 3)
 		c.SetHeader(spare, c.Shape(spare).Header(7)) // An age is the collector's own.
 		c.SetSlot(c.array.Element(3), spare.Slot())
 		c.check.Freed(c.b.Extent(3))
