@@ -66,9 +66,6 @@ func (p *parser) parse(text string) error {
 	for line := range strings.Lines(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)) {
 		p.line++
 		code, _, _ := strings.Cut(line, "#")
-		if strings.ContainsFunc(code, func(r rune) bool { return !unicode.IsGraphic(r) && !unicode.IsSpace(r) || r == unicode.ReplacementChar }) {
-			return p.wrap(errors.New("this is not text in UTF-8"))
-		}
 		for statement := range strings.SplitSeq(code, ";") {
 			if err := p.statement(statement); err != nil {
 				return p.wrap(err)
@@ -96,8 +93,8 @@ var operands = map[string]func(*parser, *step) error{
 }
 
 func (p *parser) statement(text string) (err error) {
-	if p.words = split(text); p.done() {
-		return nil
+	if p.words, err = split(text); err != nil || p.done() {
+		return err
 	}
 	switch verb := p.next(); verb {
 	case "end":

@@ -100,7 +100,7 @@ func Text(name string) (string, error) {
 			return string(text), err
 		}
 	}
-	return "", fmt.Errorf("no file or shipped scenario %q: the nearest is %s, and gcrig list scenarios shows them all", name, option.Nearest(name, Shipped()))
+	return "", fmt.Errorf("no shipped scenario %q: the nearest is %s, and gcrig list scenarios shows them all", name, option.Nearest(name, Shipped()))
 }
 
 // Open reads the scenario in a file or, if there is no such file, the shipped one of that name.
@@ -109,7 +109,7 @@ func Open(name string) (*Scenario, error) {
 	if errors.Is(err, fs.ErrNotExist) {
 		text, err := Text(name)
 		if err != nil {
-			return nil, err
+			return nil, fmt.Errorf("no such file, and %w", err)
 		}
 		return Parse(name, strings.NewReader(text))
 	}

@@ -2,6 +2,7 @@ package scenario_test
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -24,7 +25,11 @@ func TestErrorsNameTheLine(t *testing.T) {
 	}{
 		{"gc\nkep 1m", 2, `no statement "kep"`},
 		{"gc\r\n\r\nkeep 1x", 3, `"1x" is not a size`},
-		{"keep 1,5m", 1, `"5m" is left over`},
+		{"keep 1,5m", 1, `"1,5m" has a comma`},
+		{"repeat 1,000", 1, `"1,000" has a comma`},
+		{"keep 1m a", 1, `"a" is left over`},
+		{"keep\u200b 1m", 1, "invisible character U+200B"},
+		{"say \x1b[1m", 1, "invisible character U+001B"},
 		{"keep 3g", 1, "too large"},
 		{"keep 1k-2k", 1, "not a size"},
 		{"keep thing", 1, "no size or kind"},
@@ -40,7 +45,7 @@ func TestErrorsNameTheLine(t *testing.T) {
 		{"repeat 1000\nrepeat 9223372036854775807", 2, "over 1000000 steps"},
 		{strings.Repeat("try\n", 33), 33, "nested over 32"},
 		{"sleep 2h", 1, "not a time"},
-		{"gc\n\x00\x01", 2, "not text"},
+		{"gc\n\xff\x01", 2, "not text"},
 		{"gc\nflags -Xmx1m", 2, "before the first step"},
 		{"\ncollector shenandoah\ngc", 2, `no collector "shenandoah"`},
 		{"\nflags for seriel -Xmn1m\ngc", 2, `no collector "seriel"`},
@@ -72,6 +77,28 @@ func TestTextAsPeopleTypeIt(t *testing.T) {
 		events, err := play(t, text, scenario.Setup{Collector: "serial", Heap: 24 * region.MiB})
 		if got := transcript(events, pauses); err != nil || !slices.Equal(got, []string{"full", "0/0/2"}) {
 			t.Errorf("%q: %v, %v", text, got, err)
+		}
+	}
+}
+
+func TestSayKeepsItsText(t *testing.T) {
+	const text = "1,000 Objekte für \U0001F469\u200d\U0001F52C"
+	if events, err := play(t, "say "+text, smallHeap); err != nil || events[0].Text != text {
+		t.Errorf("%v, %v", events, err)
+	}
+}
+
+func TestLimitsOfTextAndNames(t *testing.T) {
+	var names strings.Builder
+	for i := range 1001 {
+		fmt.Fprintf(&names, "keep 0 as a%d\n", i)
+	}
+	for text, want := range map[string]string{
+		strings.Repeat("gc\n", 1<<19): "the limit is 1m",
+		names.String():                "line 1001: there are over 1000 names",
+	} {
+		if _, err := scenario.Parse("test", strings.NewReader(text)); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%v, want %s", err, want)
 		}
 	}
 }

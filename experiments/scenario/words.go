@@ -3,6 +3,7 @@ package scenario
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"strings"
 	"unicode"
 
@@ -13,11 +14,28 @@ import (
 // words is what is left of a statement. Commas count as spaces, and letter case matters only in flags and say.
 type words []string
 
-func split(text string) words {
-	if fields := strings.Fields(text); len(fields) > 0 && strings.EqualFold(fields[0], "say") {
-		return fields
+// commaInNumber matches 1,000 and 1,5m, where the comma could part thousands or start a fraction.
+var commaInNumber = regexp.MustCompile(`(^|\s)\d+,\d\S*`)
+
+func split(text string) (words, error) {
+	fields := strings.Fields(text)
+	prose := len(fields) > 0 && strings.EqualFold(fields[0], "say")
+	for _, r := range text {
+		switch {
+		case r == unicode.ReplacementChar:
+			return nil, errors.New("this is not text in UTF-8")
+		case unicode.IsSpace(r):
+		case unicode.IsControl(r), !prose && !unicode.IsGraphic(r):
+			return nil, fmt.Errorf("the invisible character %U cannot stand here: take it out", r)
+		}
 	}
-	return strings.FieldsFunc(text, func(r rune) bool { return r == ',' || unicode.IsSpace(r) })
+	if prose {
+		return fields, nil
+	}
+	if number := commaInNumber.FindString(text); number != "" {
+		return nil, fmt.Errorf("%q has a comma: write numbers like 1000 or 1.5m", strings.TrimSpace(number))
+	}
+	return strings.FieldsFunc(text, func(r rune) bool { return r == ',' || unicode.IsSpace(r) }), nil
 }
 
 func (w *words) done() bool { return len(*w) == 0 }
