@@ -14,7 +14,10 @@ import (
 const (
 	loadsMatch       = "a load gives what was stored"
 	referencesHold   = "a reference is cleared only when its referent is dead"
+	phantomsLast     = "a phantom reference is cleared only when its referent has been finalized"
+	queuedCleared    = "only a cleared reference joins a queue"
 	finalizedOnce    = "an object is finalized once"
+	finalizedDead    = "only a dead object is finalized"
 	garbageReclaimed = "garbage is reclaimed"
 )
 
@@ -43,7 +46,18 @@ func (a *actor) ref(register int) mutator.Ref { return a.roots[register].Get() }
 
 func (a *actor) set(register int, r mutator.Ref, o *object) {
 	a.roots[register].Set(r)
-	a.held[register] = o
+	if old := a.held[register]; old != nil {
+		old.holders.Add(-1)
+	}
+	if a.held[register] = o; o != nil {
+		o.holders.Add(1)
+	}
+}
+
+func (a *actor) emptyRegisters() {
+	for i := range registers {
+		a.set(i, mutator.Nil, nil)
+	}
 }
 
 // holding returns the first register from start on whose object suits, or -1.

@@ -13,7 +13,8 @@ const internedOnce = "a live string stays in the table of interned strings"
 
 // classes is what a trial needs to load classes and intern strings.
 type classes struct {
-	file mutator.ClassFile
+	metaspace *mutator.Metaspace
+	file      mutator.ClassFile
 	// words holds some strings that have been interned. A mutator takes one out while it looks it up.
 	words [2]atomic.Pointer[object]
 }
@@ -26,7 +27,7 @@ func metaspaceOptions() map[string]string {
 func (t *trial) useMetaspace() error {
 	metaspace, err := t.world.UseMetaspace()
 	if err == nil {
-		t.file = metaspace.NewClassFile("Plugin", mutator.Layout{}, 1, 0)
+		t.metaspace, t.file = metaspace, metaspace.NewClassFile("Plugin", mutator.Layout{}, 1, 0)
 		t.leaks = t.leaks || !mutator.ClassUnloading.In(t.world.Options)
 	}
 	return err

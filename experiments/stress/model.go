@@ -23,7 +23,7 @@ const (
 	node   kind = iota // An instance with two references.
 	array              // Of references.
 	blob               // Of bytes.
-	box                // Holds a soft or weak reference.
+	box                // Holds a reference object.
 	plugin             // A box that holds an instance of a loaded class.
 )
 
@@ -33,9 +33,11 @@ type object struct {
 	kind      kind
 	length    int // Of a blob.
 	slots     []slot
-	referent  *object // Of a box.
+	referent  *object      // Of a box.
+	phantom   bool         // The box's reference is one.
+	holders   atomic.Int32 // The registers, of all mutators, that hold it.
 	finalizer atomic.Bool
-	finalized bool
+	finalized atomic.Bool
 }
 
 func (o *object) String() string {

@@ -41,12 +41,14 @@ type trial struct {
 	node, box *mutator.Class
 	globals   *object // Its slots stand for the handles.
 	handles   [globals]*mutator.Handle
+	queue     *mutator.Queue
 
 	events      atomic.Int64 // Collections and phases begun.
 	points      atomic.Int64 // Passes of favoured points.
 	happened    *sched.Signal
 	resurrected atomic.Bool
-	story       *story // Nil unless it is wanted.
+	unfinalized atomic.Int64 // Objects whose finalizers have yet to run.
+	story       *story       // Nil unless it is wanted.
 	reached     map[string]bool
 	err         error
 }
@@ -138,9 +140,14 @@ func (t *trial) main(m *mutator.Mutator) {
 	for i := range t.handles {
 		t.handles[i] = m.NewHandle(mutator.StaticRoot, mutator.Nil)
 	}
+	t.queue = m.NewQueue()
 	var others []mutator.Thread
 	for index := 1; index < t.mutators; index++ {
-		others = append(others, m.Spawn(func(m *mutator.Mutator) { t.newActor(m).perform(index) }))
+		others = append(others, m.Spawn(func(m *mutator.Mutator) {
+			a := t.newActor(m)
+			a.perform(index)
+			a.emptyRegisters()
+		}))
 	}
 	a := t.newActor(m)
 	a.perform(0)
@@ -153,6 +160,7 @@ func (t *trial) main(m *mutator.Mutator) {
 		a.audit()
 		a.reclaim()
 	}
+	a.emptyRegisters()
 }
 
 func (a *actor) perform(index int) {
@@ -167,25 +175,31 @@ func (a *actor) perform(index int) {
 	a.audit()
 }
 
-// reclaim drops every root, and checks that the heap empties.
+// reclaim drops every root, and checks that the heap and the metaspace empty and that every finalizer runs.
 func (a *actor) reclaim() {
 	a.say("drops everything, and asks for collections")
-	a.m.DropRoots()
-	var used region.Bytes
+	a.emptyRegisters()
+	var used, metadata region.Bytes
+	measure := func() {
+		used = a.world.Used()
+		metadata, _, _ = a.metaspace.Usage()
+	}
 	for range finalRounds {
 		a.m.AwaitFinalizers()
+		a.drain()
 		for i := range globals {
 			a.store(mutator.Nil, place{a.globals, i}, mutator.Nil, nil)
 		}
 		a.m.Collect()
-		for !a.m.Pause(func() { used = a.world.Used() }) {
+		for !a.m.Pause(measure) {
 			continue
 		}
-		if used <= leftOver {
+		if used <= leftOver && metadata == 0 && a.unfinalized.Load() == 0 {
 			return
 		}
 	}
-	a.fail(garbageReclaimed, fmt.Sprintf("nothing is reachable, and %d bytes are in use after %d collections", used, finalRounds))
+	a.fail(garbageReclaimed, fmt.Sprintf("nothing is reachable, and %d collections leave %d bytes of objects, %d of classes and %d finalizers to run",
+		finalRounds, used, metadata, a.unfinalized.Load()))
 }
 
 // reached returns the kinds, causes, phases and counters of a run.
