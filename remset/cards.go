@@ -82,6 +82,14 @@ func (t CardTable) next(c, end Card, mask uint64) Card {
 	return end
 }
 
+// Count returns how many cards of s are not clean. It rounds s up to eight cards.
+func (t CardTable) Count(s region.Span) (n int) {
+	for c, end := Cards(s); c < end; c += 8 {
+		n += bits.OnesCount64(region.Eight(t, int(c)))
+	}
+	return n
+}
+
 // TakeMarked cleans the cards of s that are not clean. It appends the merged ones to merged, and the others to cards.
 func (t CardTable) TakeMarked(cards, merged []Card, s region.Span) (_, _ []Card) {
 	first, end := Cards(s)

@@ -34,7 +34,7 @@ func (h *heap) needsMarking(more int) bool {
 }
 
 func (s *pauseSample) measure(c *mutator.Collection, set collectionSet, scan, copying mutator.Phase, result *evacuate.Result) {
-	s.predicted, s.failed, s.scan, s.copying = c.Predicted, c.Failed, scan, copying
+	s.failed, s.scan, s.copying = c.Failed, scan, copying
 	for _, r := range set.edens {
 		s.edenSurvived = append(s.edenSurvived, result.ByRegion[r.index])
 	}

@@ -35,6 +35,7 @@ func (h *heap) evacuate(cause mutator.Cause, wantMarking bool) {
 		if !h.parts.generational {
 			w.Phase("adopt-eden", h.adoptEden)
 		}
+		h.refiner.yield()
 		set, sample := h.choose(c)
 		if h.popularCards > 0 {
 			w.Phase("move-popular", func() mutator.Work { return h.movePopular(set.olds) })
@@ -66,16 +67,18 @@ func (h *heap) choose(c *mutator.Collection) (collectionSet, *pauseSample) {
 		sample.edenUsed = append(sample.edenUsed, r.Used().Words())
 	}
 	sample.survivorUsed = usedWords(set.survivors)
-	c.Predicted = h.policy.predictYoung(sample.edenUsed, sample.survivorUsed)
+	sample.marked = h.markedCards()
+	sample.planned = h.policy.predictYoung(sample)
 
 	stopped := "not a mixed pause"
 	if c.Kind == mutator.Mixed {
 		var n int
-		n, stopped = h.policy.chooseOld(h.costsOf(h.candidates), &c.Predicted, h.count(free), sample)
+		n, stopped = h.policy.chooseOld(h.costsOf(h.candidates), h.count(free), sample)
 		set.olds = h.candidates[:n]
 		h.world.Log.Info("old regions chosen; stopped because "+stopped, zap.Int("gc_id", c.GC), zap.Int("chosen", n),
-			zap.Int("candidates", len(h.candidates)), zap.Duration("predicted", c.Predicted))
+			zap.Int("candidates", len(h.candidates)), zap.Duration("predicted_with_margin", sample.planned))
 	}
+	c.Predicted = h.policy.expect(sample, h.costsOf(set.olds))
 	for _, r := range set.all() {
 		h.flags[r.index] |= evacuate.Condemned
 	}
@@ -98,6 +101,16 @@ func (h *heap) choose(c *mutator.Collection) (collectionSet, *pauseSample) {
 	return set, sample
 }
 
+func (h *heap) markedCards() (n int) {
+	cards := h.cards.Load().primary
+	for i := range h.regions.all {
+		if r := &h.regions.all[i]; r.isOld() {
+			n += cards.Count(r.Used())
+		}
+	}
+	return n
+}
+
 func usedWords(regions []*heapRegion) (used region.Words) {
 	for _, r := range regions {
 		used += r.Used().Words()
@@ -107,7 +120,6 @@ func usedWords(regions []*heapRegion) (used region.Words) {
 
 // mergeCards marks the cards that the set's remembered sets name, and lists the old regions to scan.
 func (h *heap) mergeCards(set collectionSet) (work mutator.Work) {
-	h.refiner.yield()
 	cards := h.cards.Load().primary
 	stays := func(r *heapRegion) bool { return r.isOld() && h.flags[r.index]&evacuate.Condemned == 0 }
 	for _, target := range slices.Concat(set.olds, set.humongous) {

@@ -37,9 +37,10 @@ type oldRegion struct {
 type pauseSample struct {
 	kind                           mutator.Kind
 	start, end                     time.Duration
-	predicted                      time.Duration
+	planned                        time.Duration // Its prediction, with the margin.
 	failed                         bool
 	scan, copying                  mutator.Phase
+	marked                         int            // Cards, at its start.
 	entries                        int            // In the remembered sets of its old regions.
 	edenUsed, edenSurvived         []region.Words // Oldest first.
 	survivorUsed, survivorSurvived region.Words
@@ -93,8 +94,7 @@ func (m *model) survivorWords(used region.Words) float64 {
 	return float64(used) * min(1, m.of(&m.survivorSurvival))
 }
 
-func (m *model) youngTime(edens int, words float64) time.Duration {
-	cards := float64(edens) * m.of(&m.cardsPerEden)
+func (m *model) youngTime(cards, words float64) time.Duration {
 	return time.Duration(m.of(&m.fixed) + float64(cards*m.of(&m.perCard)) + float64(words*m.of(&m.perWord)))
 }
 
@@ -106,8 +106,18 @@ func (m *model) youngWords(edenUsed []region.Words, survivorUsed region.Words) f
 	return words
 }
 
-func (m *model) predictYoung(edenUsed []region.Words, survivorUsed region.Words) time.Duration {
-	return m.youngTime(len(edenUsed), m.youngWords(edenUsed, survivorUsed))
+func (m *model) predictYoung(s *pauseSample) time.Duration {
+	return m.youngTime(float64(s.marked), m.youngWords(s.edenUsed, s.survivorUsed))
+}
+
+// expect returns the likeliest length of a pause: its prediction with no margin.
+func (m model) expect(s *pauseSample, olds []oldRegion) time.Duration {
+	m.sigma = 0
+	length := m.predictYoung(s)
+	for _, r := range olds {
+		length += m.predictOld(r)
+	}
+	return length
 }
 
 func (m *model) predictOld(r oldRegion) time.Duration {
@@ -155,9 +165,9 @@ func (m *model) learn(s *pauseSample) {
 	}
 	m.fixed.Add(float64(fixed))
 	if s.entries > 0 {
-		fromEden := float64(float64(len(s.edenUsed)) * m.cardsPerEden.Predict(0))
-		m.cardsPerEntry.Add(max(0, cards-fromEden) / float64(s.entries))
-	} else if len(s.edenUsed) > 0 {
-		m.cardsPerEden.Add(cards / float64(len(s.edenUsed)))
+		m.cardsPerEntry.Add(max(0, cards-float64(s.marked)) / float64(s.entries))
+	}
+	if len(s.edenUsed) > 0 {
+		m.cardsPerEden.Add(float64(s.marked) / float64(len(s.edenUsed)))
 	}
 }

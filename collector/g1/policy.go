@@ -117,7 +117,8 @@ func (p *policy) edenLength(y youngState) (int, string) {
 		likely += float64(p.regionWords * p.survival(n-1))
 		feared += float64(p.regionWords * p.fearedSurvival(n-1))
 		all := float64(y.survivorUsed) + float64(float64(n)*p.regionWords)
-		if p.youngTime(n, survivors+feared) > budget || p.youngTime(n, all) > worstCase*p.budget() {
+		cards := float64(n) * p.of(&p.cardsPerEden)
+		if p.youngTime(cards, survivors+feared) > budget || p.youngTime(cards, all) > worstCase*p.budget() {
 			break
 		}
 		if byGoal = n; float64(likely*copyMargin) <= float64(y.free-n)*p.regionWords {
@@ -168,8 +169,8 @@ func garbage(candidates []oldRegion) (total region.Words) {
 	return total
 }
 
-// chooseOld returns how many of the candidates join a pause and why no more do, and adds their time to predicted.
-func (p *policy) chooseOld(candidates []oldRegion, predicted *time.Duration, free int, s *pauseSample) (int, string) {
+// chooseOld returns how many of the candidates join a pause and why no more do, and adds them to s.
+func (p *policy) chooseOld(candidates []oldRegion, free int, s *pauseSample) (int, string) {
 	left, room := garbage(candidates), float64(float64(free)*p.regionWords)-p.youngWords(s.edenUsed, s.survivorUsed)
 	fixedYoung := p.leastYoung == p.mostYoung
 	for n, r := range candidates {
@@ -183,12 +184,12 @@ func (p *policy) chooseOld(candidates []oldRegion, predicted *time.Duration, fre
 			return n, "the rest is within G1HeapWastePercent"
 		case optional && fixedYoung:
 			return n, "the young size is fixed"
-		case (optional || !p.firmOld) && *predicted+cost > p.budget():
+		case (optional || !p.firmOld) && s.planned+cost > p.budget():
 			return n, "the pause goal is reached"
 		case optional && room < 0:
 			return n, "the survivors would not fit"
 		}
-		*predicted += cost
+		s.planned += cost
 		left -= r.garbage
 		s.entries += r.cards
 	}
@@ -201,8 +202,8 @@ func (p *policy) learn(s *pauseSample) {
 	}
 	if !s.failed {
 		p.model.learn(s)
-		if s.predicted > p.goal.Pause/4 {
-			p.overrun.Add(min(2, float64(s.end-s.start)/float64(s.predicted)))
+		if s.planned > p.goal.Pause/4 {
+			p.overrun.Add(min(2, float64(s.end-s.start)/float64(s.planned)))
 		}
 	}
 	p.ihop.learn(s, s.start-p.lastEnd)

@@ -78,10 +78,10 @@ func TestHowManyOldRegionsJoinAMixedPause(t *testing.T) {
 		p := policyOf(t, c.options)
 		p.markingEnded(c.candidates, 0)
 		const live = regionWords * 49 / 100
-		var predicted time.Duration
-		got, reason := p.chooseOld(slices.Repeat([]oldRegion{{live: live, garbage: regionWords - live}}, c.candidates), &predicted, 50, &pauseSample{})
-		if got != c.want || predicted.Round(10*time.Microsecond) != time.Duration(got)*490*time.Microsecond {
-			t.Errorf("%s: %d regions in %v, since %s", c.name, got, predicted, reason)
+		var s pauseSample
+		got, reason := p.chooseOld(slices.Repeat([]oldRegion{{live: live, garbage: regionWords - live}}, c.candidates), 50, &s)
+		if got != c.want || s.planned.Round(10*time.Microsecond) != time.Duration(got)*490*time.Microsecond {
+			t.Errorf("%s: %d regions in %v, since %s", c.name, got, s.planned, reason)
 		}
 	}
 }
