@@ -16,8 +16,8 @@ type Scanner[T ~uint8] struct {
 	Grid    region.Grid
 	Wanted  []T // Not zero for the regions of interest. Those past its end are not.
 	Ignored T   // Bits of Wanted that do not count.
-	// Hull spans the wanted regions. The tighter it is, the faster a scan.
-	Hull region.Span
+	// Sieve holds the wanted regions. The less else it holds, the faster a scan.
+	Sieve region.Sieve
 	// Cards is what Scan scans, in address order.
 	Cards []Card
 
@@ -67,30 +67,30 @@ func (s *Scanner[T]) scan(c Card, limit region.Ref, live func(region.Ref) bool) 
 	if r == region.Nil { // The card lies within a free chunk.
 		return
 	}
-	var places [2 * CardWords]uint8
-	n := 0
-	for half, mask := range mem.Within(start, s.Hull) {
+	mask, high := mem.Sift(start, &s.Sieve)
+	next, first, end := r, region.Addr(0), region.Addr(0)
+	for base := start.Addr(); mask|high != 0; base, mask, high = base+64, high, 0 {
 		for ; mask != 0; mask &= mask - 1 {
-			place := uint8(64*half + bits.TrailingZeros64(mask))
-			// A mutator may have changed the slot. A branch on the entry would often be mispredicted.
-			if i := s.Grid.Index(mem.Slot(start.Addr() + region.Addr(place)).Ref()); i < uint(len(s.Wanted)) {
-				places[n%len(places)] = place
-				n += (int(s.Wanted[i]&^s.Ignored) + 255) >> 8
+			a := base + region.Addr(bits.TrailingZeros64(mask))
+			if i := s.Grid.Index(mem.Slot(a).Ref()); i >= uint(len(s.Wanted)) || s.Wanted[i]&^s.Ignored == 0 {
+				continue
 			}
-		}
-	}
-	next, shape := r, region.Shape(0)
-	for _, place := range places[:n] {
-		a := start.Addr() + region.Addr(place)
-		if a.Word() >= limit {
-			return
-		}
-		for next <= a.Word() {
-			r, shape = next, mem.AcquireShape(next)
-			next = mem.After(r, shape)
-		}
-		if first, end := mem.Slots(r, shape); first <= a && a < end && (live == nil || live(r)) {
-			s.slots = append(s.slots, a)
+			if a.Word() >= limit {
+				return
+			}
+			if next <= a.Word() {
+				var shape region.Shape
+				for next <= a.Word() {
+					r, shape = next, mem.AcquireShape(next)
+					next = mem.After(r, shape)
+				}
+				if first, end = mem.Slots(r, shape); live != nil && !live(r) {
+					end = first
+				}
+			}
+			if a-first < end-first {
+				s.slots = append(s.slots, a)
+			}
 		}
 	}
 }

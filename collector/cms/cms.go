@@ -126,7 +126,7 @@ func newHeap(w *mutator.World) (mutator.Collector, error) {
 	h.marker.Shared = true
 	h.marked = marks.Get
 	old := slices.Repeat([]uint8{1}, int(layout.Grid.Index(layout.Old.End)))
-	h.scanners = slices.Repeat([]remset.Scanner[uint8]{{Memory: w.Arena.Memory, Offsets: offsets, Grid: layout.Grid, Wanted: old, Hull: layout.Old}}, workers)
+	h.scanners = slices.Repeat([]remset.Scanner[uint8]{{Memory: w.Arena.Memory, Offsets: offsets, Grid: layout.Grid, Wanted: old, Sieve: region.NewSieve(w.Arena, layout.Old)}}, workers)
 	h.cycles = kit.NewCycles(w, "cms thread", milliseconds(waitDuration.In(s)), h.considerCycle, h.cycle)
 	w.Check.Require(updatesInvariant, h.covered)
 	return h, nil

@@ -46,6 +46,7 @@ func (s *pauseSample) measure(c *mutator.Collection, set collectionSet, scan, co
 // learn ends an evacuation pause: it trains the policy and has it plan the next.
 func (h *heap) learn(c *mutator.Collection, sample *pauseSample, result *evacuate.Result) {
 	p := h.policy
+	sample.leftMarked = h.markedCards()
 	sample.end, sample.oldAfter = h.world.Machine.Now(), h.oldRegions()
 	p.learn(sample)
 	p.threshold = p.tenure(&result.Ages, region.Words(h.survivor.limit)*h.grid.Words())
@@ -54,8 +55,8 @@ func (h *heap) learn(c *mutator.Collection, sample *pauseSample, result *evacuat
 		h.dropCandidates("what is left to reclaim is within G1HeapWastePercent")
 	}
 	h.plan()
-	if len(h.candidates) > 0 {
-		h.refiner.add(int(h.refiner.limit.Load()) + 1) // The pause has dirtied cards of its own.
+	if h.tracksOld() {
+		h.refiner.add(sample.leftMarked)
 	}
 }
 

@@ -41,7 +41,7 @@ func (h *heap) evacuate(cause mutator.Cause, wantMarking bool) {
 			w.Phase("move-popular", func() mutator.Work { return h.movePopular(set.olds) })
 		}
 		w.Phase("merge-cards", func() mutator.Work { return h.mergeCards(set) })
-		e.Cards = h.cards.Load().primary
+		e.Cards, e.KeepMarks = h.cards.Load().primary, h.tracksOld()
 		e.Begin(h.policy.threshold)
 		scan := e.ScanCards(h.pieces, h.liveFilter())
 		copying := e.Copy(false)
@@ -99,6 +99,11 @@ func (h *heap) choose(c *mutator.Collection) (collectionSet, *pauseSample) {
 		m.AllowPlainStores(region.Span{})
 	}
 	return set, sample
+}
+
+// tracksOld reports whether old regions that stay have remembered sets.
+func (h *heap) tracksOld() bool {
+	return len(h.candidates) > 0 || slices.ContainsFunc(h.tracking, func(r *heapRegion) bool { return r.kind() == old })
 }
 
 func (h *heap) markedCards() (n int) {

@@ -24,6 +24,7 @@ type model struct {
 	edenSurvival          []predict.Series // By the region's place from the youngest.
 	peakSurvival          []float64        // Likewise: the most in any recent pause.
 	survivorSurvival      predict.Series
+	leftMarked            int // Cards, by the last pause.
 	regionWords           float64
 }
 
@@ -40,7 +41,8 @@ type pauseSample struct {
 	planned                        time.Duration // Its prediction, with the margin.
 	failed                         bool
 	scan, copying                  mutator.Phase
-	marked                         int            // Cards, at its start.
+	marked                         int            // Cards, at its start...
+	leftMarked                     int            // ...and at its end.
 	entries                        int            // In the remembered sets of its old regions.
 	edenUsed, edenSurvived         []region.Words // Oldest first.
 	survivorUsed, survivorSurvived region.Words
@@ -168,6 +170,7 @@ func (m *model) learn(s *pauseSample) {
 		m.cardsPerEntry.Add(max(0, cards-float64(s.marked)) / float64(s.entries))
 	}
 	if len(s.edenUsed) > 0 {
-		m.cardsPerEden.Add(float64(s.marked) / float64(len(s.edenUsed)))
+		m.cardsPerEden.Add(float64(max(0, s.marked-m.leftMarked)) / float64(len(s.edenUsed)))
 	}
+	m.leftMarked = s.leftMarked
 }

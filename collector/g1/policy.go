@@ -117,7 +117,7 @@ func (p *policy) edenLength(y youngState) (int, string) {
 		likely += float64(p.regionWords * p.survival(n-1))
 		feared += float64(p.regionWords * p.fearedSurvival(n-1))
 		all := float64(y.survivorUsed) + float64(float64(n)*p.regionWords)
-		cards := float64(n) * p.of(&p.cardsPerEden)
+		cards := float64(p.leftMarked) + float64(float64(n)*p.of(&p.cardsPerEden))
 		if p.youngTime(cards, survivors+feared) > budget || p.youngTime(cards, all) > worstCase*p.budget() {
 			break
 		}
@@ -237,5 +237,5 @@ func (p *policy) markingEnded(candidates int, now time.Duration) {
 }
 
 func (p *policy) compacted(oldRegions int, now time.Duration) {
-	p.timing, p.lastOld, p.lastEnd = false, oldRegions, now
+	p.timing, p.lastOld, p.lastEnd, p.leftMarked = false, oldRegions, now, 0
 }

@@ -44,7 +44,7 @@ func (h *heap) popularIn(r *heapRegion) []region.Ref {
 		return nil
 	}
 	mem, cards := h.world.Arena.Memory, slices.Compact(slices.Sorted(r.remset.All()))
-	scanner := remset.Scanner[uint8]{Memory: mem, Offsets: h.offsets, Grid: h.grid, Hull: r.Span, Wanted: make([]uint8, len(h.flags))}
+	scanner := remset.Scanner[uint8]{Memory: mem, Offsets: h.offsets, Grid: h.grid, Sieve: region.NewSieve(h.world.Arena, r.Span), Wanted: make([]uint8, len(h.flags))}
 	scanner.Wanted[r.index] = 1
 	type tally struct {
 		cards int

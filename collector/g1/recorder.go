@@ -18,7 +18,7 @@ type recorder struct {
 func (r *recorder) prepare(h *heap) {
 	if r.cards == nil {
 		r.cards = make([][]remset.Card, len(h.flags))
-		r.scanner = remset.Scanner[evacuate.Flag]{Memory: h.world.Arena.Memory, Offsets: h.offsets, Grid: h.grid, Wanted: h.flags, Hull: h.world.Arena.Span}
+		r.scanner = remset.Scanner[evacuate.Flag]{Memory: h.world.Arena.Memory, Offsets: h.offsets, Grid: h.grid, Wanted: h.flags, Sieve: region.NewSieve(h.world.Arena, h.world.Arena.Span)}
 	}
 }
 

@@ -1,8 +1,6 @@
 package evacuate
 
 import (
-	"slices"
-
 	"github.com/gcrig/gcrig/mutator"
 	"github.com/gcrig/gcrig/region"
 	"github.com/gcrig/gcrig/remset"
@@ -17,9 +15,13 @@ const StripeWords = 2048 * remset.CardWords
 // goes on. live, if not nil, says which objects count.
 func (e *Evacuator) ScanCards(pieces []region.Span, live func(region.Ref) bool) mutator.Phase {
 	return e.world.Phase("scan-cards", func() (work mutator.Work) {
-		marked, merged := e.hull(0), e.hull(^Condemned)
+		ignored := Flag(0)
+		if e.KeepMarks {
+			ignored = ^(Condemned | Unreached)
+		}
+		marked, merged := e.sieve(ignored), e.sieve(^Condemned)
 		for _, w := range e.workers {
-			w.marked.Hull, w.merged.Hull = marked, merged
+			w.marked.Ignored, w.marked.Sieve, w.merged.Sieve = ignored, marked, merged
 		}
 		e.gang.Each(len(pieces), func(i, piece int) { e.workers[i].scanCards(pieces[piece], live) })
 		for _, w := range e.workers {
@@ -30,22 +32,26 @@ func (e *Evacuator) ScanCards(pieces []region.Span, live func(region.Ref) bool) 
 	})
 }
 
-// hull returns the span from the first to the last region with a flag that is not ignored.
-func (e *Evacuator) hull(ignored Flag) region.Span {
-	first, last := slices.IndexFunc(e.Flags, func(f Flag) bool { return f&^ignored != 0 }), len(e.Flags)-1
-	if first < 0 {
-		return region.Span{}
+// sieve returns the regions with a flag that is not ignored.
+func (e *Evacuator) sieve(ignored Flag) region.Sieve {
+	sieve := region.NewSieve(e.world.Arena)
+	for i, flags := range e.Flags {
+		if flags&^ignored != 0 {
+			sieve.Add(e.Grid.Region(i))
+		}
 	}
-	for e.Flags[last]&^ignored == 0 {
-		last--
-	}
-	return region.Span{Start: e.Grid.Region(first).Start, End: e.Grid.Region(last).End}
+	return sieve
 }
 
 func (w *worker) scanCards(piece region.Span, live func(region.Ref) bool) {
 	machine := w.e.world.Machine
 	machine.Work(sched.TableWord, int(piece.Words()/remset.CardWords/8))
 	w.marked.Cards, w.merged.Cards = w.cards.TakeMarked(w.marked.Cards[:0], w.merged.Cards[:0], piece)
+	if w.e.KeepMarks {
+		for _, c := range w.marked.Cards {
+			w.cards[c] = remset.Dirty
+		}
+	}
 	visit := func(slots []region.Addr) {
 		w.Reserve(len(slots))
 		for _, slot := range slots {

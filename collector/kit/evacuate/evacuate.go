@@ -51,6 +51,9 @@ type Config struct {
 	LeastOld region.Words
 	// ByRegion asks for Result.ByRegion.
 	ByRegion bool
+	// KeepMarks leaves marked cards dirty, so that they need not be searched for references into
+	// tracked regions. That pays when most have one, and would be dirtied again.
+	KeepMarks bool
 }
 
 // Result is what an evacuation did.
