@@ -1,6 +1,5 @@
-package immix_test
+package run_test
 
-//nolint:depguard // An external test, which runs the collector as a user does.
 import (
 	"strings"
 	"testing"
@@ -12,7 +11,7 @@ import (
 	"github.com/gcrig/gcrig/region"
 )
 
-func once(t *testing.T, config run.Config, flags string) (*results.Set, error) {
+func onImmix(t *testing.T, config run.Config, flags string) (*results.Set, error) {
 	t.Helper()
 	config.Collector = "immix"
 	if err := config.ApplyJVMFlags(catalogue.Builtin(), strings.Fields(flags)); err != nil {
@@ -25,16 +24,7 @@ func once(t *testing.T, config run.Config, flags string) (*results.Set, error) {
 	return outcome.Results, outcome.Err
 }
 
-func count(set *results.Set, name string) int64 {
-	for _, c := range set.Counters {
-		if c.Counter == name {
-			return c.Value
-		}
-	}
-	return 0
-}
-
-func TestEveryModeGivesTheSameAnswer(t *testing.T) {
+func TestImmixModesGiveOneAnswer(t *testing.T) {
 	config := run.Config{Workload: "cache", Size: new(1000), Ops: new(int64(10_000)), Heap: 3 * region.MiB, Verify: run.VerifyPauses, GCThreads: 2}
 	var want results.Checksum
 	for _, flags := range []string{
@@ -45,7 +35,7 @@ func TestEveryModeGivesTheSameAnswer(t *testing.T) {
 		if flags == "-XX:-ImmixLineMarks" {
 			config.Heap = 8 * region.MiB
 		}
-		set, err := once(t, config, flags)
+		set, err := onImmix(t, config, flags)
 		if err != nil {
 			t.Fatalf("%s: %v", flags, err)
 		}
@@ -60,41 +50,41 @@ func TestEveryModeGivesTheSameAnswer(t *testing.T) {
 }
 
 // Scattered small survivors leave few lines free, so only copying makes room.
-func TestDefragmentationSavesATightHeap(t *testing.T) {
+func TestImmixDefragmentationSavesATightHeap(t *testing.T) {
 	config := run.Config{Workload: "graph", Size: new(3000), Ops: new(int64(40_000)), Heap: 700 * region.KiB, SimCores: 3}
-	if _, err := once(t, config, ""); err != nil {
+	if _, err := onImmix(t, config, ""); err != nil {
 		t.Error(err)
 	}
 	for _, flags := range []string{"-XX:-ImmixDefrag", "-XX:-ImmixLineMarks"} {
-		if set, _ := once(t, config, flags); set.Runs[0].Status != results.StatusOOM {
+		if set, _ := onImmix(t, config, flags); set.Runs[0].Status != results.StatusOOM {
 			t.Errorf("%s: status %v", flags, set.Runs[0].Status)
 		}
 	}
 }
 
-func TestSlidingSavesLargeObjects(t *testing.T) {
+func TestImmixSlidingSavesLargeObjects(t *testing.T) {
 	config := run.Config{Workload: "fragment", Heap: 22 * region.MiB, SimCores: 2}
-	if _, err := once(t, config, ""); err != nil {
+	if _, err := onImmix(t, config, ""); err != nil {
 		t.Error(err)
 	}
-	if set, _ := once(t, config, "-XX:-ImmixSlideBlocks"); set.Runs[0].Status != results.StatusOOM {
+	if set, _ := onImmix(t, config, "-XX:-ImmixSlideBlocks"); set.Runs[0].Status != results.StatusOOM {
 		t.Errorf("with no sliding: status %v", set.Runs[0].Status)
 	}
 }
 
-func TestOverflowAllocationSparesHoles(t *testing.T) {
+func TestImmixOverflowAllocationSparesHoles(t *testing.T) {
 	config := run.Config{Workload: "cache", Size: new(1000), Ops: new(int64(20_000)), Heap: 3 * region.MiB, SimCores: 2}
-	with, err := once(t, config, "")
-	without, err2 := once(t, config, "-XX:-ImmixOverflow")
+	with, err := onImmix(t, config, "")
+	without, err2 := onImmix(t, config, "-XX:-ImmixOverflow")
 	if err != nil || err2 != nil {
 		t.Fatal(err, err2)
 	}
-	if a, b := count(with, immix.SkippedBytes), count(without, immix.SkippedBytes); a >= b || count(without, immix.OverflowBytes) != 0 {
+	if a, b := counter(with, immix.SkippedBytes), counter(without, immix.SkippedBytes); a >= b || counter(without, immix.OverflowBytes) != 0 {
 		t.Errorf("%d bytes of holes skipped with it, and %d without", a, b)
 	}
 }
 
-func TestBadOptionsAreRefused(t *testing.T) {
+func TestImmixRefusesBadOptions(t *testing.T) {
 	for flags, want := range map[string]string{
 		"-XX:ImmixBlockSize=24k":                      "not a power of two",
 		"-XX:ImmixLineSize=96":                        "not a power of two",
@@ -104,7 +94,7 @@ func TestBadOptionsAreRefused(t *testing.T) {
 		"-XX:-ImmixDefrag -XX:ImmixHeadroomPercent=5": "would do nothing",
 		"-XX:-ImmixLineMarks -XX:+ImmixOverflow":      "would do nothing",
 	} {
-		if _, err := once(t, run.Config{Heap: 4 * region.MiB}, flags); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := onImmix(t, run.Config{Heap: 4 * region.MiB}, flags); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: %v, want %q", flags, err, want)
 		}
 	}

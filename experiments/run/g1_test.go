@@ -1,40 +1,17 @@
-package g1_test
+package run_test
 
-//nolint:depguard // An external test, which runs the collector as a user does.
 import (
-	"context"
-	"fmt"
-	"log"
 	"math"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/gcrig/gcrig/collector/g1"
-	"github.com/gcrig/gcrig/collector/kit/predict"
 	"github.com/gcrig/gcrig/experiments/catalogue"
 	"github.com/gcrig/gcrig/experiments/results"
 	"github.com/gcrig/gcrig/experiments/run"
 	"github.com/gcrig/gcrig/region"
 )
-
-// A tenuring rule that promotes at once leaves nothing to copy twice.
-func ExampleWith() {
-	known := catalogue.Builtin()
-	known.Collectors = append(known.Collectors, g1.With("g1-eager", g1.Policies{
-		Tenure: func(*predict.Ages, region.Words) int { return 0 },
-	}))
-	copied := map[string]int64{}
-	for _, name := range []string{"g1", "g1-eager"} {
-		outcome, err := run.Once(context.Background(), known, run.Config{Collector: name, Workload: "trees", Size: new(12), Heap: 8 * region.MiB, SimCores: 2})
-		if err != nil {
-			log.Fatal(err)
-		}
-		copied[name] = outcome.Results.Runs[0].CopiedBytes.Or(0)
-	}
-	fmt.Println("g1-eager copies less:", copied["g1-eager"] < copied["g1"])
-	// Output: g1-eager copies less: true
-}
 
 // mixing runs a simulated case that has mixed pauses.
 func mixing(t *testing.T, own g1.Policies, options map[string]string) run.Outcome {
@@ -50,7 +27,7 @@ func mixing(t *testing.T, own g1.Policies, options map[string]string) run.Outcom
 	return outcome
 }
 
-func TestRankingsDecideTheMixedPauses(t *testing.T) {
+func TestG1RankingsDecideTheMixedPauses(t *testing.T) {
 	pauses := func(rank g1.Ranking, builtin string) []results.Pause {
 		options := map[string]string{"G1HeapRegionSize": "32k"}
 		if rank == nil {
@@ -74,7 +51,7 @@ func TestRankingsDecideTheMixedPauses(t *testing.T) {
 	}
 }
 
-func TestAPredictorSizesEden(t *testing.T) {
+func TestG1SizesEdenByItsPredictor(t *testing.T) {
 	pauses := func(factor float64) int {
 		scaled := func(samples []float64) float64 { return factor * samples[len(samples)-1] }
 		return len(mixing(t, g1.Policies{Predict: scaled}, map[string]string{"MaxGCPauseMillis": "2"}).Results.Pauses)
@@ -85,5 +62,27 @@ func TestAPredictorSizesEden(t *testing.T) {
 	err := mixing(t, g1.Policies{Predict: func([]float64) float64 { return math.NaN() }}, nil).Err
 	if err == nil || !strings.Contains(err.Error(), "the pause predictor returned NaN") {
 		t.Errorf("a forecast of NaN gave %v", err)
+	}
+}
+
+func TestG1SetsAsideJustThePopularObjects(t *testing.T) {
+	outcome, err := run.Once(t.Context(), catalogue.Builtin(), run.Config{
+		Collector: "g1", Workload: "synthetic", Mutators: 1, Size: new(2000), Ops: new(int64(4000)), Heap: region.MiB, SimCores: 2, Verify: run.VerifyPauses,
+		Options: map[string]string{
+			"PopularPercent": "90", "PopularItems": "3", "G1PopularObjectCards": "50", "G1HeapRegionSize": "16k",
+			"G1MixedGCLiveThresholdPercent": "100", "InitiatingHeapOccupancyPercent": "20",
+		},
+	})
+	if err != nil || outcome.Err != nil {
+		t.Fatal(err, outcome.Err)
+	}
+	moved := int64(0)
+	for _, c := range outcome.Results.Counters {
+		if c.Counter == "popular-objects" {
+			moved = c.Value
+		}
+	}
+	if moved != 3 {
+		t.Errorf("%d objects were set aside, want 3", moved)
 	}
 }
