@@ -22,6 +22,13 @@ func (m *Mutator) Pause(f func()) (ran bool) {
 	return ran
 }
 
+// MustPause stops the world and runs f, after any pauses that come first.
+func (m *Mutator) MustPause(f func()) {
+	for !m.Pause(f) {
+		continue
+	}
+}
+
 // pause is called by a running thread, and it is running again on return, before
 // any other pause can begin.
 func (w *World) pause(cycle int, f func()) bool {

@@ -195,9 +195,7 @@ func (h *heap) Collect(m *mutator.Mutator, cause mutator.Cause) {
 		h.cycles.Complete(m, cause, func() { h.evacuate(cause, true) })
 		return
 	}
-	for !m.Pause(func() { h.full(cause) }) {
-		continue
-	}
+	m.MustPause(func() { h.full(cause) })
 }
 
 // Spaces implements mutator.Collector. Old holds the humongous objects, and all that is not young.

@@ -139,9 +139,7 @@ func (h *heap) place(m *mutator.Mutator, req mutator.Request) region.Ref {
 }
 
 func (h *heap) Collect(m *mutator.Mutator, cause mutator.Cause) {
-	for !m.Pause(func() { h.full(cause, 0) }) {
-		continue
-	}
+	m.MustPause(func() { h.full(cause, 0) })
 }
 
 func (h *heap) Spaces() []mutator.Space {

@@ -44,9 +44,7 @@ func (h *WholeHeap) Allocate(m *mutator.Mutator, req mutator.Request) region.Ref
 
 // Collect implements mutator.Collector.
 func (h *WholeHeap) Collect(m *mutator.Mutator, cause mutator.Cause) {
-	for !m.Pause(func() { h.full(cause) }) {
-		continue
-	}
+	m.MustPause(func() { h.full(cause) })
 }
 
 // Spaces implements mutator.Collector.

@@ -132,9 +132,7 @@ func (h *heap) Collect(m *mutator.Mutator, cause mutator.Cause) {
 		c.Complete(m, cause, func() { c.begin(cause, "the program asked for one") })
 		return
 	}
-	for !m.Pause(func() { h.interrupt(cause); h.full(cause) }) {
-		continue
-	}
+	m.MustPause(func() { h.interrupt(cause); h.full(cause) })
 }
 
 // interrupt takes the cycle from its thread, and reports whether there was marking to finish in this pause.

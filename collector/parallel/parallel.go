@@ -154,15 +154,12 @@ func (h *heap) resize() {
 
 // Collect implements mutator.Collector.
 func (h *heap) Collect(m *mutator.Mutator, cause mutator.Cause) {
-	collect := func() {
+	m.MustPause(func() {
 		if h.scavengeFirst && h.Guaranteed() {
 			h.Scavenge(cause)
 		}
 		h.full(cause)
-	}
-	for !m.Pause(collect) {
-		continue
-	}
+	})
 }
 
 // Scavenged implements generation.Policy.

@@ -152,9 +152,7 @@ func (h *heap) Allocate(m *mutator.Mutator, req mutator.Request) region.Ref {
 
 // Collect implements mutator.Collector.
 func (h *heap) Collect(m *mutator.Mutator, cause mutator.Cause) {
-	for !m.Pause(func() { h.full(cause) }) {
-		continue
-	}
+	m.MustPause(func() { h.full(cause) })
 }
 
 // endEpoch brings the counts up to date and releases the dead. It reports false if another pause came first.

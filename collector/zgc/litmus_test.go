@@ -2,7 +2,6 @@ package zgc
 
 import (
 	"fmt"
-	"strings"
 	"testing"
 
 	"github.com/gcrig/gcrig/collector/kit/litmus"
@@ -180,19 +179,11 @@ func TestScenarios(t *testing.T) {
 	} {
 		for _, mode := range []string{"true", "false"} {
 			t.Run(c.name+"/generational="+mode, func(t *testing.T) {
-				for seed := range uint64(4) {
-					s := litmus.Setup{Collector: Spec, Seed: seed, Options: map[string]string{
-						generational.Name: mode, pageBytes.Name: testPage.String(), stressInPlace.Name: fmt.Sprint(c.inPlace), spikeTolerance.Name: "0",
-					}}
-					if err := s.Run(c.script); err != nil {
-						t.Fatalf("seed %d, with no fault: %v", seed, err)
-					}
-					if s.Fault = c.fault; c.fault == nil {
-						continue
-					}
-					if err := s.Run(c.script); err == nil || !strings.Contains(err.Error(), c.broken) {
-						t.Fatalf("seed %d, with %s: got %v, want %q", seed, c.fault.Name, err, c.broken)
-					}
+				s := litmus.Setup{Collector: Spec, Fault: c.fault, Options: map[string]string{
+					generational.Name: mode, pageBytes.Name: testPage.String(), stressInPlace.Name: fmt.Sprint(c.inPlace), spikeTolerance.Name: "0",
+				}}
+				if err := s.Prove(c.script, c.broken); err != nil {
+					t.Error(err)
 				}
 			})
 		}

@@ -229,9 +229,7 @@ func (p *player) try(body []step) {
 
 // look stops the world, and returns the spaces.
 func (p *player) look() (spaces []mutator.Space) {
-	for !p.m.Pause(func() { spaces = p.spaces() }) {
-		continue
-	}
+	p.m.MustPause(func() { spaces = p.spaces() })
 	return spaces
 }
 

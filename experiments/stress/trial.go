@@ -191,9 +191,7 @@ func (a *actor) reclaim() {
 			a.store(mutator.Nil, place{a.globals, i}, mutator.Nil, nil)
 		}
 		a.m.Collect()
-		for !a.m.Pause(measure) {
-			continue
-		}
+		a.m.MustPause(measure)
 		if used <= leftOver && metadata == 0 && a.unfinalized.Load() == 0 {
 			return
 		}

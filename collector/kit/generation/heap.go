@@ -166,9 +166,7 @@ func (h *Heap) Allocate(m *mutator.Mutator, req mutator.Request) region.Ref {
 
 // Collect implements mutator.Collector.
 func (h *Heap) Collect(m *mutator.Mutator, cause mutator.Cause) {
-	for !m.Pause(func() { h.Full(cause) }) {
-		continue
-	}
+	m.MustPause(func() { h.Full(cause) })
 }
 
 // MetadataBytes implements mutator.Accountant.

@@ -20,6 +20,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"go.uber.org/zap"
@@ -37,6 +38,8 @@ const (
 	patience = time.Second
 	// maxSteps ends a scenario that waits for ever beside a thread with a timer.
 	maxSteps = 5_000_000
+	// rankings is how many seeds Prove tries.
+	rankings = 4
 )
 
 // Setup describes the heap of a scenario.
@@ -85,6 +88,29 @@ func (c Setup) Run(script func(*Scene)) (err error) {
 		s.Mutator = m
 		script(s)
 	})
+}
+
+// Prove runs a script under a few rankings of the threads. It must pass with no fault.
+// With c.Fault, if there is one, it must fail with an error that contains broken.
+func (c Setup) Prove(script func(*Scene), broken string) error {
+	sound := c
+	sound.Fault = nil
+	for seed := range uint64(rankings) {
+		c.Seed, sound.Seed = seed, seed
+		if err := sound.Run(script); err != nil {
+			return fmt.Errorf("seed %d, with no fault: %w", seed, err)
+		}
+		if c.Fault == nil {
+			continue
+		}
+		switch err := c.Run(script); {
+		case err == nil:
+			return fmt.Errorf("seed %d passes with %s", seed, c.Fault.Name)
+		case !strings.Contains(err.Error(), broken):
+			return fmt.Errorf("seed %d, with %s: want %q, got %w", seed, c.Fault.Name, broken, err)
+		}
+	}
+	return nil
 }
 
 func (s *Scene) reach(point string) {

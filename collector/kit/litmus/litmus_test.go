@@ -79,18 +79,10 @@ func TestScenarios(t *testing.T) {
 		{"promotion ahead of a child", promoteParent, g1.Spec, ageing, evacuate.NoPromotionCard, remembered},
 	} {
 		t.Run(c.name+"/"+c.collector.Name, func(t *testing.T) {
-			for seed := range uint64(4) {
-				s := setup(c.collector, c.options)
-				s.Seed = seed
-				if err := s.Run(c.script); err != nil {
-					t.Fatalf("seed %d, with no fault: %v", seed, err)
-				}
-				if s.Fault = c.fault; c.fault == nil {
-					continue
-				}
-				if err := s.Run(c.script); err == nil || !strings.Contains(err.Error(), c.broken) {
-					t.Fatalf("seed %d, with %s: got %v, want %q broken", seed, c.fault.Name, err, c.broken)
-				}
+			s := setup(c.collector, c.options)
+			s.Fault = c.fault
+			if err := s.Prove(c.script, c.broken); err != nil {
+				t.Error(err)
 			}
 		})
 	}
