@@ -113,7 +113,7 @@ func (m *Mutator) AllocateFrom(source region.Source, req Request) Ref {
 // Refill gives up m's buffer, claims a new one of at most most words, and serves req
 // from it. It returns Nil if source has no room. It is for a collector that sizes buffers itself.
 func (m *Mutator) Refill(source region.Source, req Request, most region.Words) Ref {
-	m.RetireBuffer()
+	m.retireBuffer()
 	b, claim := &m.buffer, source.Claim(req.Words, most)
 	if claim.Empty() {
 		return Nil
@@ -136,8 +136,8 @@ func (m *Mutator) account() {
 	m.buffer.counted = m.top
 }
 
-// RetireBuffer gives up m's buffer and leaves it walkable. Every pause begins with that.
-func (m *Mutator) RetireBuffer() {
+// retireBuffer gives up m's buffer and leaves it walkable. Every pause begins with that.
+func (m *Mutator) retireBuffer() {
 	b := &m.buffer
 	m.account()
 	if rest := (region.Span{Start: m.top, End: b.End}); !rest.Empty() && !b.source.Unclaim(rest) {

@@ -46,7 +46,7 @@ func (w *World) pause(cycle int, f func()) bool {
 
 	w.stop = stop{active: true, cycle: cycle, pause: Pause{Start: start, Safepoint: machine.Now() - start}}
 	for _, m := range w.All() {
-		m.RetireBuffer()
+		m.retireBuffer()
 	}
 	f()
 	pause := w.stop.pause

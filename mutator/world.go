@@ -133,7 +133,7 @@ func (m *Mutator) Spawn(body func(*Mutator)) Thread {
 		child.unblock()
 		body(child)
 		child.DropRoots()
-		child.RetireBuffer()
+		child.retireBuffer()
 		child.block()
 		child.finished.Store(true)
 		w.exits.Notify()

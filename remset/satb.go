@@ -56,8 +56,8 @@ func (l *Log) Flush() {
 	}
 }
 
-// FlushAll flushes every log. The world must be stopped.
-func (q *Queue) FlushAll() {
+// flushAll flushes every log. The world must be stopped.
+func (q *Queue) flushAll() {
 	for _, l := range q.logs {
 		l.Flush()
 	}
@@ -86,7 +86,7 @@ func (q *Queue) Take(visit func(region.Ref)) bool {
 
 // Drain flushes every log and visits all references. The world must be stopped.
 func (q *Queue) Drain(visit func(region.Ref)) {
-	q.FlushAll()
+	q.flushAll()
 	for q.Take(visit) {
 		continue
 	}

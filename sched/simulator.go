@@ -83,9 +83,6 @@ func Simulated(config Simulation) *Machine {
 // Counts returns how much work of each kind a simulated machine has been charged.
 func (m *Machine) Counts() [Ops]int64 { return m.sim.counts }
 
-// ThreadName returns the name of the running thread of a simulated machine.
-func (m *Machine) ThreadName() string { return m.sim.current.name }
-
 func (s *simulator) now() Picoseconds {
 	if s.current.waiting != nil {
 		return s.current.since

@@ -56,8 +56,8 @@ const (
 
 // The invariants of Immix.
 const (
-	LinesMarked = "a marked object lies on marked lines"
-	OldLogged   = "an old object that refers to a new one is logged"
+	linesInvariant  = "a marked object lies on marked lines"
+	loggedInvariant = "an old object that refers to a new one is logged"
 )
 
 type heap struct {
@@ -89,11 +89,11 @@ func newHeap(w *mutator.World) (mutator.Collector, error) {
 	h.freeAfterLast, h.freeAfterFull = h.space.free(), h.space.free()
 
 	mem := w.Arena.Memory
-	w.Check.Require(LinesMarked, func(e mutator.Edge) bool {
+	w.Check.Require(linesInvariant, func(e mutator.Edge) bool {
 		return isNew(mem.Header(e.Target)) || h.space.covers(e.Target.Extent(mem.Size(e.Target)))
 	})
 	if s.sticky {
-		w.Check.Require(OldLogged, func(e mutator.Edge) bool { return !needsLog(mem.Header(e.Holder)) || !isNew(mem.Header(e.Target)) })
+		w.Check.Require(loggedInvariant, func(e mutator.Edge) bool { return !needsLog(mem.Header(e.Holder)) || !isNew(mem.Header(e.Target)) })
 	}
 	return h, nil
 }

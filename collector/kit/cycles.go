@@ -63,8 +63,8 @@ func (c *Cycles) Poke() {
 // Sleep lets the cycle wait, while pauses go ahead.
 func (c *Cycles) Sleep(d time.Duration) { c.Await(c.changed, d, func() bool { return false }) }
 
-// AwaitEnd blocks m until n cycles have ended or been abandoned.
-func (c *Cycles) AwaitEnd(m *mutator.Mutator, n int64) {
+// awaitEnd blocks m until n cycles have ended or been abandoned.
+func (c *Cycles) awaitEnd(m *mutator.Mutator, n int64) {
 	m.Block(func() { c.changed.Await(func() bool { return c.ended.Load() >= n }) })
 }
 
@@ -73,7 +73,7 @@ func (c *Cycles) AwaitEnd(m *mutator.Mutator, n int64) {
 func (c *Cycles) Complete(m *mutator.Mutator, cause mutator.Cause, start func()) {
 	earlier := c.Begun()
 	m.Stall(cause, func() {
-		c.AwaitEnd(m, earlier)
+		c.awaitEnd(m, earlier)
 		for c.Begun() == earlier {
 			m.Pause(func() {
 				if c.Begun() == earlier {
@@ -81,6 +81,6 @@ func (c *Cycles) Complete(m *mutator.Mutator, cause mutator.Cause, start func())
 				}
 			})
 		}
-		c.AwaitEnd(m, earlier+1)
+		c.awaitEnd(m, earlier+1)
 	})
 }

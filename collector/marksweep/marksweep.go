@@ -64,12 +64,12 @@ type heap struct {
 func newHeap(w *mutator.World) (mutator.Collector, error) {
 	h, parallel := &heap{Heap: sweep.NewHeap(w), world: w, allocator: kit.NewAllocator(w)}, kit.ParallelGang(w)
 	newMarker := func(workers int) { h.marker = mark.New(w, h.Live, mark.Below(w.Arena.End), parallel, workers) }
-	style := style(MarkingBarrier.In(w.Options))
+	style := style(markingBarrier.In(w.Options))
 	if style == none {
 		newMarker(0)
 		return h, nil
 	}
-	black := AllocateBlack.Or(w.Options, style == yuasa)
+	black := allocateBlack.Or(w.Options, style == yuasa)
 	if style == yuasa && !black {
 		return nil, errors.New("MarkingBarrier=yuasa needs AllocateBlack: a snapshot holds no object made after it")
 	}

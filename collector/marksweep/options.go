@@ -20,9 +20,9 @@ const (
 
 // The options of concurrent marking.
 var (
-	MarkingBarrier = option.Choice("MarkingBarrier", "Mark beside the mutators under this barrier; none stops the world",
+	markingBarrier = option.Choice("MarkingBarrier", "Mark beside the mutators under this barrier; none stops the world",
 		string(none), string(dijkstra), string(steele), string(yuasa))
-	AllocateBlack = option.Bool("AllocateBlack", false, "Objects made during concurrent marking survive it").
+	allocateBlack = option.Bool("AllocateBlack", false, "Objects made during concurrent marking survive it").
 			Derived("true under Yuasa's barrier")
 	triggerPercent  = option.Percent("MarkingTriggerPercent", 50, "A cycle starts when this share of what the last collection left free is used")
 	markingRounds   = option.Int("MarkingRounds", 3, 1, 1000, "The most times that the concurrent marker catches up with the barrier before the remark")
@@ -44,7 +44,7 @@ const (
 func options() option.List {
 	return append(sweep.HeapOptions(),
 		kit.ParallelGCThreads.Info, kit.ConcGCThreads.Info, kit.ExplicitGCInvokesConcurrent.Info, mark.StackSize.Info,
-		MarkingBarrier.Info, AllocateBlack.Info, triggerPercent.Info, markingRounds.Info, measureFloating.Info)
+		markingBarrier.Info, allocateBlack.Info, triggerPercent.Info, markingRounds.Info, measureFloating.Info)
 }
 
 func stress(_ region.Bytes, pick func(int) int) map[string]string {
@@ -52,7 +52,7 @@ func stress(_ region.Bytes, pick func(int) int) map[string]string {
 	s := sweep.HeapStress(d)
 	s[kit.ParallelGCThreads.Name] = d.Of("1", "2", "3")
 	barrier := d.Of(string(none), string(dijkstra), string(steele), string(yuasa), string(yuasa))
-	s[MarkingBarrier.Name] = barrier
+	s[markingBarrier.Name] = barrier
 	if barrier != string(none) {
 		s[kit.ConcGCThreads.Name] = d.Of("1", "1", "2")
 		s[kit.ExplicitGCInvokesConcurrent.Name] = d.Of("true", "true", "false")
@@ -63,7 +63,7 @@ func stress(_ region.Bytes, pick func(int) int) map[string]string {
 	case barrier == string(none):
 		s[mark.StackSize.Name] = d.Of("2", "1000")
 	case barrier != string(yuasa):
-		s[AllocateBlack.Name] = d.Of("true", "false")
+		s[allocateBlack.Name] = d.Of("true", "false")
 	}
 	return s
 }

@@ -48,7 +48,7 @@ var Spec = collector.Spec{
 		string(mutator.Epoch), "full", string(sweepOver), string(Release), "increment", "decrement", "mark-grey", "scan", "collect-white", "mark", "recount",
 		"last-ditch-collection", "references", LoggedObjects, StuckObjects, StuckOperations, CycleObjects,
 	},
-	Leaks: func(s *option.Set) bool { return CycleCollection.In(s) == never },
+	Leaks: func(s *option.Set) bool { return cycleCollection.In(s) == never },
 }
 
 // The collector's faults.

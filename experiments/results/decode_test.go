@@ -84,7 +84,7 @@ func TestAnAddedColumnIsNoSetting(t *testing.T) {
 }
 
 func TestReadTablesTakesOnlyWhatIsAsked(t *testing.T) {
-	dir := written(t, Join(sample(), sample()))
+	dir := written(t, join(sample(), sample()))
 	must(t, os.WriteFile(filepath.Join(dir, RootsFile), []byte("damaged"), 0o666))
 	got, err := ReadTables(dir, []int{2}, PhasesFile)
 	must(t, err)

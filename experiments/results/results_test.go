@@ -119,13 +119,30 @@ func TestDefaultFoldersAreFresh(t *testing.T) {
 
 func TestJoinThenSplit(t *testing.T) {
 	part := sample()
-	joined := Join(part, part)
+	joined := join(part, part)
 	if joined.Runs[1].RunID != 2 || joined.Pauses[1].RunID != 2 || joined.Counters[1].RunID != 2 {
 		t.Errorf("joined %+v", joined)
 	}
 	for _, run := range joined.ByRun() {
-		if !reflect.DeepEqual(Join(run), sample()) {
+		if !reflect.DeepEqual(join(run), sample()) {
 			t.Errorf("split off %+v", run)
 		}
 	}
+}
+
+// join returns the runs of all parts, numbered in order from FirstRunID, under
+// the manifest of the first part.
+func join(parts ...*Set) *Set {
+	joined := &Set{}
+	for i, part := range parts {
+		if i == 0 {
+			joined.Manifest = part.Manifest
+		}
+		ids := map[int]int{}
+		for j, run := range part.Runs {
+			ids[run.RunID] = FirstRunID + len(joined.Runs) + j
+		}
+		joined.Append(part, func(id int) int { return ids[id] })
+	}
+	return joined
 }

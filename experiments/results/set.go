@@ -41,23 +41,6 @@ func (s *Set) Append(other *Set, rename func(runID int) int) {
 	}
 }
 
-// Join returns the runs of all parts, numbered in order from FirstRunID, under
-// the manifest of the first part.
-func Join(parts ...*Set) *Set {
-	joined := &Set{}
-	for i, part := range parts {
-		if i == 0 {
-			joined.Manifest = part.Manifest
-		}
-		ids := map[int]int{}
-		for j, run := range part.Runs {
-			ids[run.RunID] = FirstRunID + len(joined.Runs) + j
-		}
-		joined.Append(part, func(id int) int { return ids[id] })
-	}
-	return joined
-}
-
 // ByRun returns a Set for each run, in the order of s.Runs. They share s's rows.
 func (s *Set) ByRun() []*Set {
 	parts := make([]*Set, len(s.Runs))

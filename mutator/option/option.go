@@ -25,9 +25,6 @@ type Info struct {
 // Check returns the one spelling of a value, or says what would be right.
 func (i *Info) Check(text string) (string, error) { return i.canonical(text) }
 
-// IsBool reports whether the option is set with + and -.
-func (i *Info) IsBool() bool { return i.Values == boolValues }
-
 // Value lists the types that an option can have.
 type Value interface {
 	bool | int | float64 | string | region.Bytes
@@ -51,11 +48,9 @@ func declare[T Value](name string, fallback T, values, help string, parse func(s
 	return Option[T]{&Info{name, values, fmt.Sprint(fallback), help, canonical}, fallback, parse}
 }
 
-const boolValues = "true or false"
-
 // Bool declares a switch.
 func Bool(name string, fallback bool, help string) Option[bool] {
-	return declare(name, fallback, boolValues, help, func(text string) (bool, bool) {
+	return declare(name, fallback, "true or false", help, func(text string) (bool, bool) {
 		value, err := strconv.ParseBool(text)
 		return value, err == nil
 	})

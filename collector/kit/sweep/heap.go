@@ -12,8 +12,8 @@ import (
 
 // The options of a Heap.
 var (
-	FreeListFit = option.Choice("FreeListFit", "Which free chunk serves an allocation", "size-classes", "first", "best")
-	LazySweep   = option.Bool("LazySweep", true, "Mutators sweep as they need room; if not, the pause sweeps the whole heap")
+	freeListFit = option.Choice("FreeListFit", "Which free chunk serves an allocation", "size-classes", "first", "best")
+	lazySweep   = option.Bool("LazySweep", true, "Mutators sweep as they need room; if not, the pause sweeps the whole heap")
 )
 
 // Lazily is the cause of a stall in which a mutator sweeps.
@@ -46,20 +46,20 @@ type Heap struct {
 
 // HeapOptions returns the options of NewHeap.
 func HeapOptions() option.List {
-	return append(kit.AllocatorOptions(), FreeListFit.Info, LazySweep.Info)
+	return append(kit.AllocatorOptions(), freeListFit.Info, lazySweep.Info)
 }
 
 // HeapStress returns stress values for HeapOptions.
 func HeapStress(d kit.Dice) map[string]string {
 	s := d.Buffers()
-	s[FreeListFit.Name], s[LazySweep.Name] = d.Of("size-classes", "first", "best"), d.Of("true", "false")
+	s[freeListFit.Name], s[lazySweep.Name] = d.Of("size-classes", "first", "best"), d.Of("true", "false")
 	return s
 }
 
 // NewHeap returns w's arena as one free chunk, and gives mutators buffers.
 func NewHeap(w *mutator.World) *Heap {
-	h := &Heap{Live: region.NewBitmap(w.Arena), world: w, lazy: LazySweep.In(w.Options), lock: w.Machine.NewMutex("the free lists")}
-	switch FreeListFit.In(w.Options) {
+	h := &Heap{Live: region.NewBitmap(w.Arena), world: w, lazy: lazySweep.In(w.Options), lock: w.Machine.NewMutex("the free lists")}
+	switch freeListFit.In(w.Options) {
 	case "first":
 		h.lists = region.NewFirstFit(w.Arena)
 	case "best":
