@@ -3,6 +3,8 @@
 package collector
 
 import (
+	"fmt"
+
 	"github.com/gcrig/gcrig/mutator"
 	"github.com/gcrig/gcrig/mutator/option"
 	"github.com/gcrig/gcrig/region"
@@ -19,6 +21,8 @@ type Spec struct {
 	// GangSwitch, if not nil, is the option without which it has one worker, however many are allowed.
 	GangSwitch *option.Info
 	Faults     []*mutator.Fault
+	// FaultModes gives the mode that a fault lies in. A fault that is not here lies in all.
+	FaultModes map[*mutator.Fault]option.Mode
 	// New reads the options and lays out w's arena.
 	New func(w *mutator.World) (mutator.Collector, error)
 
@@ -33,3 +37,11 @@ type Spec struct {
 
 // Accepted returns all options that the collector accepts.
 func (s Spec) Accepted() option.List { return append(mutator.WorldOptions(), s.Options...) }
+
+// CheckFault returns an error if the options switch off the code that a fault lies in.
+func (s Spec) CheckFault(fault *mutator.Fault, options *option.Set) error {
+	if mode, ok := s.FaultModes[fault]; ok && !mode.Holds(options) {
+		return fmt.Errorf("the fault %s would do nothing: it needs %v", fault.Name, mode)
+	}
+	return nil
+}

@@ -22,18 +22,20 @@ import (
 	"github.com/gcrig/gcrig/collector/kit"
 	"github.com/gcrig/gcrig/collector/kit/evacuate"
 	"github.com/gcrig/gcrig/mutator"
+	"github.com/gcrig/gcrig/mutator/option"
 	"github.com/gcrig/gcrig/region"
 	"github.com/gcrig/gcrig/remset"
 )
 
 // Spec registers the collector.
 var Spec = collector.Spec{
-	Name:    "immix",
-	Summary: "parallel mark-region with opportunistic defragmentation, and a sticky-mark mode",
-	Options: options(),
-	Faults:  []*mutator.Fault{UnmarkedLine, NoObjectLog, mutator.RawCopy, evacuate.ForwardTwice},
-	New:     newHeap,
-	Stress:  stress,
+	Name:       "immix",
+	Summary:    "parallel mark-region with opportunistic defragmentation, and a sticky-mark mode",
+	Options:    options(),
+	Faults:     []*mutator.Fault{UnmarkedLine, NoObjectLog, mutator.RawCopy, evacuate.ForwardTwice},
+	FaultModes: map[*mutator.Fault]option.Mode{NoObjectLog: sticky.Is(true), mutator.RawCopy: sticky.Is(true)},
+	New:        newHeap,
+	Stress:     stress,
 	Paths: []string{
 		"young", "full", "last-ditch-collection", "references", "slide-blocks",
 		mutator.CopiedBytes, SkippedBytes, OverflowBytes, CandidateBlocks, StrandedBytes,

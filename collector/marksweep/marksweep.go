@@ -26,6 +26,7 @@ import (
 	"github.com/gcrig/gcrig/collector/kit/mark"
 	"github.com/gcrig/gcrig/collector/kit/sweep"
 	"github.com/gcrig/gcrig/mutator"
+	"github.com/gcrig/gcrig/mutator/option"
 	"github.com/gcrig/gcrig/region"
 )
 
@@ -35,8 +36,12 @@ var Spec = collector.Spec{
 	Summary: "tri-colour marking and free lists, with the world stopped or under a classic barrier",
 	Options: options(),
 	Faults:  []*mutator.Fault{NoBarrier, RemarkSkipsRoots, AllocateWhite, StaleMarks, mutator.NoKeepAlive},
-	New:     newHeap,
-	Stress:  stress,
+	FaultModes: map[*mutator.Fault]option.Mode{
+		NoBarrier: concurrently, mutator.NoKeepAlive: concurrently,
+		RemarkSkipsRoots: markingBarrier.Is(string(dijkstra), string(steele)), AllocateWhite: markingBarrier.Is(string(yuasa)),
+	},
+	New:    newHeap,
+	Stress: stress,
 	Paths: []string{
 		"full", "initial-mark", "concurrent-mark", "remark", "sweep", "concurrent-sweep", string(sweep.Lazily),
 		"concurrent-mode-failure", "last-ditch-collection", "references", mark.Overflows,

@@ -29,6 +29,8 @@ var (
 	measureFloating = option.Bool("MeasureFloatingGarbage", true, "Trace the heap again at each remark, outside the clocks, to count floating garbage")
 )
 
+var concurrently = markingBarrier.Is(string(dijkstra), string(steele), string(yuasa))
+
 // The counters of concurrent marking. Each is a sum over the cycles.
 const (
 	Cycles           = "marking-cycles"

@@ -42,8 +42,11 @@ var Spec = collector.Spec{
 	Summary: "reference counts, immediate or coalesced, with trial deletion or a backup trace for cycles",
 	Options: options(),
 	Faults:  []*mutator.Fault{NoSuspects, LogAfterStore, UncountedRoots, NoCandidates, NoRestore, mutator.RawCopy},
-	New:     newHeap,
-	Stress:  stress,
+	FaultModes: map[*mutator.Fault]option.Mode{
+		NoSuspects: counting.Is(immediate), LogAfterStore: counting.Is(coalescing), NoCandidates: cycleCollection.Is(trialDeletion),
+	},
+	New:    newHeap,
+	Stress: stress,
 	Paths: []string{
 		string(mutator.Epoch), "full", string(sweepOver), string(Release), "increment", "decrement", "mark-grey", "scan", "collect-white", "mark", "recount",
 		"last-ditch-collection", "references", LoggedObjects, StuckObjects, StuckOperations, CycleObjects,

@@ -42,6 +42,7 @@ var Spec = collector.Spec{
 	}),
 	GangSwitch: generation.UseParNew.Info,
 	Faults:     []*mutator.Fault{kit.NoCardMark, evacuate.NoPromotionCard, mutator.RawCopy, compact.StaleRoots, generation.ForgetRemembered},
+	FaultModes: map[*mutator.Fault]option.Mode{evacuate.NoPromotionCard: rememberedSet.Is(cards), generation.ForgetRemembered: rememberedSet.Is(objects)},
 	New:        newHeap,
 	Stress:     stress,
 	Paths: []string{

@@ -27,6 +27,7 @@ import (
 	"github.com/gcrig/gcrig/collector/kit"
 	"github.com/gcrig/gcrig/collector/kit/mark"
 	"github.com/gcrig/gcrig/mutator"
+	"github.com/gcrig/gcrig/mutator/option"
 	"github.com/gcrig/gcrig/region"
 	"github.com/gcrig/gcrig/remset"
 	"github.com/gcrig/gcrig/sched"
@@ -42,8 +43,9 @@ var Spec = collector.Spec{
 		mutator.RawCopy, mutator.NoKeepAlive, kit.NoSATBBarrier,
 		NoHealingCAS, ForwardingDroppedEarly, CopyDuringCompaction, NoRememberedSlot,
 	},
-	New:    newHeap,
-	Stress: stress,
+	FaultModes: map[*mutator.Fault]option.Mode{kit.NoSATBBarrier: generational.Is(true), NoRememberedSlot: generational.Is(true)},
+	New:        newHeap,
+	Stress:     stress,
 	Paths: []string{
 		string(markStart), string(markEnd), string(relocateStart), "concurrent-mark-remembered", "concurrent-mark",
 		"concurrent-select-relocation-set", "concurrent-relocate", "concurrent-promote", "references",

@@ -49,6 +49,35 @@ func TestAnOptionThatAnotherSwitchesOffIsRefused(t *testing.T) {
 	}
 }
 
+func TestAFaultOutsideItsModeIsRefused(t *testing.T) {
+	for _, c := range []struct{ collector, fault, idle, active string }{
+		{"zgc", "no-satb-barrier", "-XX:-ZGenerational", ""},
+		{"zgc", "no-remembered-slot", "-XX:-ZGenerational", "-XX:+ZGenerational"},
+		{"immix", "no-object-log", "", "-XX:+ImmixSticky"},
+		{"marksweep", "roots-scanned-once", "-XX:MarkingBarrier=yuasa", "-XX:MarkingBarrier=Steele"},
+		{"refcount", "no-zero-count-table", "", "-XX:RCCounting=immediate"},
+		{"serial", "forget-remembered", "", "-XX:RememberedSet=objects"},
+	} {
+		check := func(flags string) error {
+			config := run.Config{Collector: c.collector, Fault: c.fault}
+			if err := config.ApplyJVMFlags(catalogue.Builtin(), strings.Fields(flags)); err != nil {
+				return err
+			}
+			plan, err := config.Resolve(catalogue.Builtin())
+			if err != nil {
+				return err
+			}
+			return plan.Check()
+		}
+		if err := check(c.idle); err == nil || !strings.Contains(err.Error(), c.fault+" would do nothing") {
+			t.Errorf("%s with %q: %v", c.fault, c.idle, err)
+		}
+		if err := check(c.active); err != nil {
+			t.Errorf("%s with %q: %v", c.fault, c.active, err)
+		}
+	}
+}
+
 // Any flags are refused in one line, or give a collector that can be made.
 func FuzzJVMFlags(f *testing.F) {
 	for _, flags := range []string{

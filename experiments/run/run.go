@@ -70,6 +70,9 @@ func newRun(plan Plan, newArena func(region.Bytes) (*region.Arena, error)) (*Run
 	if err != nil {
 		return nil, err
 	}
+	if err := plan.Collector.CheckFault(plan.Fault, options); err != nil {
+		return nil, err
+	}
 	arena, err := newArena(plan.Heap)
 	if err != nil {
 		return nil, err

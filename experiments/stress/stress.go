@@ -63,6 +63,9 @@ func (r Report) Missed(spec collector.Spec) (missed []string) {
 
 // Run explores until a seed fails, the seeds run out or ctx ends. Its error is one of set-up.
 func Run(ctx context.Context, c Config) (Report, error) {
+	if err := c.checkFault(); err != nil {
+		return Report{}, err
+	}
 	var (
 		report   = Report{Reached: map[string]int{}}
 		mu       sync.Mutex
@@ -103,6 +106,23 @@ func Run(ctx context.Context, c Config) (Report, error) {
 	report.Seeds = int(failedAt) + 1
 	report.Failure, setup = c.explain(ctx, failed, c.FirstSeed+uint64(failedAt))
 	return report, setup
+}
+
+// sampledSeeds is enough to pick every mode of a collector.
+const sampledSeeds = 200
+
+// checkFault refuses a fault whose mode no seed picks, as when c.Options rules it out.
+func (c Config) checkFault() (idle error) {
+	for seed := range uint64(sampledSeeds) {
+		options, err := c.optionsOf(generate(c.Collector, seed))
+		if err != nil {
+			return err
+		}
+		if idle = c.Collector.CheckFault(c.Fault, options); idle == nil {
+			break
+		}
+	}
+	return idle
 }
 
 func (r *Report) count(t *trial) {

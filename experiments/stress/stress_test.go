@@ -44,3 +44,13 @@ func TestASeedReplaysItsFailure(t *testing.T) {
 		t.Errorf("found %+v, replayed %+v", found, again)
 	}
 }
+
+func TestAFaultIsRefusedOnlyIfNoSeedCanPickItsMode(t *testing.T) {
+	spec, _ := catalogue.Builtin().Collector("marksweep")
+	fault, _ := catalogue.Fault(spec, "snapshot-allocates-white")
+	explore(t, stress.Config{Collector: spec, Fault: fault, Seeds: 1, NoShrink: true})
+	_, err := stress.Run(t.Context(), stress.Config{Collector: spec, Fault: fault, Seeds: 1, Options: map[string]string{"MarkingBarrier": "steele"}})
+	if err == nil || !strings.Contains(err.Error(), "it needs MarkingBarrier=yuasa") {
+		t.Errorf("under Steele's barrier: %v", err)
+	}
+}

@@ -64,12 +64,16 @@ func (p program) exploration() *sched.Exploration {
 	}
 }
 
-// try runs a program. Its error is one of set-up; a failure is in the trial.
-func (c Config) try(p program, story *story) (_ *trial, err error) {
+func (c Config) optionsOf(p program) (*option.Set, error) {
 	values := metaspaceOptions()
 	maps.Copy(values, p.options)
 	maps.Copy(values, c.Options)
-	options, err := option.NewSet(c.Collector.Accepted(), values)
+	return option.NewSet(c.Collector.Accepted(), values)
+}
+
+// try runs a program. Its error is one of set-up; a failure is in the trial.
+func (c Config) try(p program, story *story) (_ *trial, err error) {
+	options, err := c.optionsOf(p)
 	if err != nil {
 		return nil, err
 	}
