@@ -34,7 +34,7 @@ func runCommand(known catalogue.Catalogue) *cobra.Command {
 		Args: onlyFlags,
 	}
 	flags := addRunFlags(cmd)
-	addVerboseFlag(cmd, flags.jvm)
+	addVerboseFlag(cmd, flags.jvm, verboseClass+", and -verbose:gc is -Xlog:gc")
 	cmd.Flags().StringVar(&out, "out", "", "the results `folder`, new or empty (default: a new one in results/runs)")
 	cmd.Flags().StringVar(&profileKind, "profile", "", "write a Go profile of this `kind`: "+strings.Join(profileKinds(), ", "))
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {

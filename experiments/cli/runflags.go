@@ -2,6 +2,7 @@ package cli
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -39,6 +40,20 @@ func (f *jvmFlags) String() string { return "" }
 
 func (f *jvmFlags) Set(rest string) error {
 	*f = append(*f, "-X"+rest)
+	return nil
+}
+
+// verboseFlag is HotSpot's -verbose:KIND, which to pflag is -v with a value.
+type verboseFlag struct{ *jvmFlags }
+
+const verboseClass = "-verbose:`class` prints each class that is loaded or unloaded"
+
+func addVerboseFlag(cmd *cobra.Command, flags *jvmFlags, usage string) {
+	cmd.Flags().VarP(verboseFlag{flags}, "verbose", "v", usage)
+}
+
+func (f verboseFlag) Set(rest string) error {
+	*f.jvmFlags = append(*f.jvmFlags, "-verbose:"+strings.TrimPrefix(rest, "erbose:"))
 	return nil
 }
 

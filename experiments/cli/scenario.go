@@ -33,7 +33,7 @@ func scenarioCommand(known catalogue.Catalogue) *cobra.Command {
 		},
 	}
 	jvm, set := addJVMFlags(cmd), cmd.Flags()
-	addVerboseFlag(cmd, jvm)
+	addVerboseFlag(cmd, jvm, verboseClass)
 	set.StringVar(&setup.Collector, "collector", "", "the collector's `name` (default: the scenario's, or else g1)")
 	set.Var((*sizeFlag)(&setup.Heap), "heap", "all object memory, as -Xmx (default: the scenario's, or else 100m)")
 	set.IntVar(&setup.Cores, "sim", scenario.DefaultCores, "the virtual `cores` of the simulated clock, on which every scenario runs")
@@ -82,16 +82,4 @@ func listScenarios(w io.Writer) {
 		summary, _, _ := strings.Cut(text, "\n")
 		fmt.Fprintf(w, "%s\t%s\n", name, strings.TrimPrefix(summary, "# "))
 	}
-}
-
-// verboseFlag is HotSpot's -verbose:class, which to pflag is -v with a value.
-type verboseFlag struct{ *jvmFlags }
-
-func addVerboseFlag(cmd *cobra.Command, flags *jvmFlags) {
-	cmd.Flags().VarP(verboseFlag{flags}, "verbose", "v", "-verbose:`class` prints each class that is loaded or unloaded")
-}
-
-func (f verboseFlag) Set(rest string) error {
-	*f.jvmFlags = append(*f.jvmFlags, "-verbose:"+strings.TrimPrefix(rest, "erbose:"))
-	return nil
 }

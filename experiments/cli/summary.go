@@ -66,9 +66,14 @@ func summarise(w io.Writer, set *results.Set, dir string) {
 }
 
 func pauseKinds(pauses []results.Pause) string {
+	return tally(pauses, func(p results.Pause) string { return p.Kind })
+}
+
+// tally says how many rows are of each kind, as in "2 full, 40 young".
+func tally[Row any](rows []Row, kindOf func(Row) string) string {
 	counts := map[string]int{}
-	for _, p := range pauses {
-		counts[p.Kind]++
+	for _, row := range rows {
+		counts[kindOf(row)]++
 	}
 	var parts []string
 	for _, kind := range slices.Sorted(maps.Keys(counts)) {

@@ -6,10 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"maps"
 	"path/filepath"
-	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -135,15 +132,7 @@ func (f *sweepFlags) carryOut(ctx context.Context, out io.Writer, s *sweep.Sweep
 }
 
 func statuses(rows []results.Run) string {
-	counts := map[results.Status]int{}
-	for _, row := range rows {
-		counts[row.Status]++
-	}
-	var parts []string
-	for _, status := range slices.Sorted(maps.Keys(counts)) {
-		parts = append(parts, fmt.Sprintf("%d %s", counts[status], status))
-	}
-	return strings.Join(parts, ", ")
+	return tally(rows, func(row results.Run) string { return string(row.Status) })
 }
 
 // sweepError gives an error of package sweep its exit status.

@@ -12,11 +12,16 @@ import (
 	"github.com/gcrig/gcrig/experiments/results"
 )
 
-// takeLogs removes the -Xlog flags and returns them. It fails if one's file could not be written.
+// takeLogs removes the flags that ask for a GC log and returns them. It fails if one's file could not be written.
 func (f *jvmFlags) takeLogs(out string) (logs []gclog.Option, err error) {
 	var others jvmFlags
 	for _, flag := range *f {
-		if !strings.HasPrefix(flag, "-Xlog") {
+		switch {
+		case flag == "-verbose:gc":
+			flag = "-Xlog:gc"
+		case strings.EqualFold(flag, "-XX:+PrintGCDetails"):
+			return nil, fmt.Errorf("%s is for JDK 8's log, which gcrig does not write: use -Xlog:gc*", flag)
+		case !strings.HasPrefix(flag, "-Xlog"):
 			others = append(others, flag)
 			continue
 		}
