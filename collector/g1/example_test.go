@@ -21,7 +21,7 @@ func ExampleWith() {
 	}))
 	copied := map[string]int64{}
 	for _, name := range []string{"g1", "g1-eager"} {
-		outcome, err := run.Once(context.Background(), known, run.Config{Collector: name, Workload: "trees", Size: new(12), Heap: 8 * region.MiB, SimCores: 2})
+		outcome, err := run.Once(context.Background(), known, run.Config{Collector: name, Workload: "cache", Size: new(2000), Ops: new(int64(50_000)), Heap: 16 * region.MiB, SimCores: 2})
 		if err != nil {
 			log.Fatal(err)
 		}

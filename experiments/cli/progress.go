@@ -16,6 +16,14 @@ const progressPeriod = 250 * time.Millisecond
 
 func onTerminal() bool { return term.IsTerminal(int(os.Stderr.Fd())) }
 
+// sweepPeriod lets a sweep print every run on a terminal, and little in a log.
+func sweepPeriod() time.Duration {
+	if onTerminal() {
+		return 0
+	}
+	return 15 * time.Second
+}
+
 // showProgress shows what a run has allocated, on a terminal, until stop is called.
 func showProgress(r *run.Run) (stop func()) {
 	if !onTerminal() {

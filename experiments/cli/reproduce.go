@@ -13,6 +13,7 @@ import (
 
 	"github.com/gcrig/gcrig/experiments/catalogue"
 	"github.com/gcrig/gcrig/experiments/reproduce"
+	"github.com/gcrig/gcrig/experiments/sweep"
 )
 
 func reproduceCommand(known catalogue.Catalogue) *cobra.Command {
@@ -75,7 +76,7 @@ func reproduceCommand(known catalogue.Catalogue) *cobra.Command {
 func reproduceAll(cmd *cobra.Command, papers []*reproduce.Paper, summary reproduce.Summary, dir string) (bug error) {
 	out := cmd.OutOrStdout()
 	for _, p := range papers {
-		o, err := p.Run(cmd.Context(), dir, cmd.ErrOrStderr())
+		o, err := p.Run(cmd.Context(), sweep.Options{Dir: dir, Progress: cmd.ErrOrStderr(), ProgressPeriod: sweepPeriod()})
 		if err != nil {
 			return fmt.Errorf("%s: %w", p.Name, err)
 		}

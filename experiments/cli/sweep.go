@@ -68,7 +68,8 @@ func sweepCommand(known catalogue.Catalogue) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		f.Dir, f.Report, f.Progress = cmp.Or(f.Dir, s.DefaultDir()), !f.noReport, cmd.ErrOrStderr()
+		f.Dir, f.Report = cmp.Or(f.Dir, s.DefaultDir()), !f.noReport
+		f.Progress, f.ProgressPeriod = cmd.ErrOrStderr(), sweepPeriod()
 		return sweepError(f.carryOut(cmd.Context(), cmd.OutOrStdout(), s))
 	}
 	return cmd

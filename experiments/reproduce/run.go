@@ -3,7 +3,6 @@ package reproduce
 import (
 	"context"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -54,13 +53,14 @@ type Outcome struct {
 	Bug error
 }
 
-// Run does the runs of a prepared paper that dir lacks, judges its claims and writes its figures.
-func (p *Paper) Run(ctx context.Context, dir string, progress io.Writer) (*Outcome, error) {
-	own := filepath.Join(dir, sweeps, p.Name)
-	if _, err := p.sweep.Execute(ctx, sweep.Options{Dir: own, Progress: progress}); err != nil {
+// Run does the runs of a prepared paper that the folder lacks, judges its claims and writes its figures.
+func (p *Paper) Run(ctx context.Context, options sweep.Options) (*Outcome, error) {
+	dir := options.Dir
+	options.Dir = filepath.Join(dir, sweeps, p.Name)
+	if _, err := p.sweep.Execute(ctx, options); err != nil {
 		return nil, err
 	}
-	set, err := results.Read(own)
+	set, err := results.Read(options.Dir)
 	if err != nil {
 		return nil, err
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/gcrig/gcrig/experiments/results"
 	"github.com/gcrig/gcrig/experiments/run"
 	"github.com/gcrig/gcrig/region"
+	"github.com/gcrig/gcrig/sched"
 )
 
 // dialled runs config with options such as "Name=value Other=value".
@@ -49,10 +50,11 @@ func TestDialsSetAllocationAndCompute(t *testing.T) {
 		// The doublings have the means 96, 192, 384 and 768, to which come a header and padding.
 		{"synthetic", "ItemsPerRequest=40 PayloadMinBytes=64 PayloadMaxBytes=1k ComputePerRequest=50000", 1, 1000, 40_000 * (node + 360 + 15.5), 50 * time.Millisecond},
 	} {
-		config := run.Config{Workload: c.workload, Collector: "nogc", Mutators: 1, Size: &c.size, Ops: &c.ops, Heap: 20 * region.MiB, SimCores: 1}
+		config := run.Config{Workload: c.workload, Collector: "nogc", Mutators: 1, Size: &c.size, Ops: &c.ops, Heap: 20 * region.MiB,
+			SimCores: 1, Costs: &sched.Costs{sched.Compute: 1000}}
 		row := dialled(t, config, c.options).Runs[0]
 		near(t, c.options+": allocation", float64(row.AllocatedBytes.Or(0)), c.bytes)
-		if wall := row.Wall.Or(0); wall < c.compute || wall > c.compute+5*time.Millisecond {
+		if wall := row.Wall.Or(0); wall != c.compute {
 			t.Errorf("%s: it took %v", c.options, wall)
 		}
 	}

@@ -35,7 +35,7 @@ func (s *Sweep) Execute(ctx context.Context, options Options) (missing int, err 
 			defer claims[lane(r)].Close() //nolint:errcheck // Nothing was written.
 		}
 	}
-	progress := newProgress(options.Progress)
+	progress := newProgress(options)
 	var due []plan.Run
 	if err := f.locked(ctx, func() (err error) {
 		due, err = s.due(f, own, progress)

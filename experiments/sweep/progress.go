@@ -12,8 +12,9 @@ import (
 
 // progress prints a line between runs, and nothing during one.
 type progress struct {
-	out         io.Writer
-	done, total int
+	out            io.Writer
+	period, silent time.Duration // Silent is how long the runs since the last line took.
+	done, total    int
 	// The time left takes each cell to last as long as it last did, or else as long as the mean run.
 	left      map[int]int // Runs, by cell.
 	took      map[int]time.Duration
@@ -23,8 +24,8 @@ type progress struct {
 	spentRuns int
 }
 
-func newProgress(out io.Writer) *progress {
-	return &progress{out: cmp.Or(out, io.Discard), left: map[int]int{}, took: map[int]time.Duration{}}
+func newProgress(options Options) *progress {
+	return &progress{out: cmp.Or(options.Progress, io.Discard), period: options.ProgressPeriod, left: map[int]int{}, took: map[int]time.Duration{}}
 }
 
 func (p *progress) say(format string, args ...any) { fmt.Fprintf(p.out, format+"\n", args...) }
@@ -60,6 +61,11 @@ func (p *progress) timeLeft(cell int, took time.Duration) time.Duration {
 
 func (p *progress) finish(r plan.Run, answer reply, took time.Duration) {
 	p.done++
+	left := p.timeLeft(r.Cell, took)
+	if p.silent += took; p.silent < p.period && answer.Status == results.StatusOK {
+		return
+	}
+	p.silent = 0
 	what := fmt.Sprintf("%s: %s", answer.Status, answer.Error)
 	if answer.Status == results.StatusOK {
 		if what = fmt.Sprintf("ok, %.0f ms", answer.Wall.Seconds()*1000); r.Config.SimCores > 0 {
@@ -67,5 +73,5 @@ func (p *progress) finish(r plan.Run, answer reply, took time.Duration) {
 		}
 	}
 	p.say("[%*d/%d, %v left] run %d, %s on %s, %v: %s", len(fmt.Sprint(p.total)), p.done, p.total,
-		p.timeLeft(r.Cell, took).Round(time.Second), r.ID, r.Config.Workload, r.Config.Collector, r.Config.Heap, what)
+		left.Round(time.Second), r.ID, r.Config.Workload, r.Config.Collector, r.Config.Heap, what)
 }

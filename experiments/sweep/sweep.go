@@ -17,6 +17,7 @@ import (
 	"io"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"github.com/gcrig/gcrig/experiments/catalogue"
 	"github.com/gcrig/gcrig/experiments/results"
@@ -48,6 +49,8 @@ type Options struct {
 	Shard    Shard     // The zero Shard is the whole sweep.
 	Report   bool      // Write the report once all runs are there.
 	Progress io.Writer // It may be nil.
+	// ProgressPeriod is the least time between lines about runs that went well.
+	ProgressPeriod time.Duration
 }
 
 // Run checks a plan, does the runs that its folder lacks, and returns the results.

@@ -3,9 +3,10 @@ package sweep
 import (
 	"context"
 	"errors"
-	"io"
 	"os"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -165,7 +166,7 @@ func TestAnUnfinishedComparisonStartsAgainOnAnotherHost(t *testing.T) {
 }
 
 func TestTimeLeft(t *testing.T) {
-	p := newProgress(io.Discard)
+	p := newProgress(Options{})
 	p.begin("", 4, []plan.Run{{Cell: 0}, {Cell: 1}, {Cell: 0}, {Cell: 1}})
 	for i, step := range []struct{ took, left time.Duration }{{10, 30}, {100, 110}, {20, 100}, {90, 0}} {
 		if got := p.timeLeft(i%2, step.took); got != step.left {
@@ -181,4 +182,15 @@ func BenchmarkDriver(b *testing.B) {
 		sweepInto(b, b.TempDir(), "collectors = 'serial'\nworkloads = 'fickle'\nrepeat = 100")
 	}
 	b.ReportMetric(b.Elapsed().Seconds()*1000/float64(b.N*runs), "ms/run")
+}
+
+func TestAProgressPeriodHidesOnlyRunsThatWentWell(t *testing.T) {
+	var out strings.Builder
+	p := newProgress(Options{Progress: &out, ProgressPeriod: 3 * time.Second})
+	for i, status := range []results.Status{results.StatusOK, results.StatusOOM, results.StatusOK, results.StatusOK, results.StatusOK} {
+		p.finish(plan.Run{ID: i + 1}, reply{Status: status}, time.Second)
+	}
+	if got := regexp.MustCompile(`run \d`).FindAllString(out.String(), -1); !slices.Equal(got, []string{"run 2", "run 5"}) {
+		t.Errorf("it printed %q", out.String())
+	}
 }
