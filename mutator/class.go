@@ -2,6 +2,7 @@ package mutator
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/gcrig/gcrig/region"
 )
@@ -77,7 +78,7 @@ func (w *World) Define(name string, layout Layout) *Class {
 			panic(fmt.Sprintf("class %s: a world has room for %d classes", name, region.LastClass))
 		}
 		c := &Class{header: region.InstanceShape(id, layout.Words(), layout.Refs).Header(0), words: Ref(layout.Words()), Name: name, Layout: layout}
-		classes := append((*old)[:id:id], c)
+		classes := append(slices.Clip(*old), c)
 		if w.classes.CompareAndSwap(old, &classes) {
 			return c
 		}

@@ -98,7 +98,7 @@ func (a *Arena) Protect(s Span, usable bool) {
 func (a *Arena) SpareSlot() Addr { return a.End.Addr() }
 
 // Capacity returns the size of the heap.
-func (a *Arena) Capacity() Bytes { return a.Span.Bytes() }
+func (a *Arena) Capacity() Bytes { return a.Bytes() }
 
 // Locate returns the word of the arena, or of the guard below it, at a machine address.
 func (a *Arena) Locate(address uintptr) (Ref, bool) {

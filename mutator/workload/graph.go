@@ -20,10 +20,9 @@ var Graph = Spec{
 	},
 }
 
-const (
-	edges  mutator.Field = 0
-	degree               = 4
-)
+const edges mutator.Field = 0
+
+const degree = 4
 
 type graph struct {
 	Params

@@ -114,7 +114,7 @@ func New(w *mutator.World, config Config) *Heap {
 	s := w.Options
 	h := &Heap{
 		Config: config, world: w,
-		Eden: newSpace(config.Layout.Eden), From: newSpace(config.Survivors[0]), To: newSpace(config.Survivors[1]),
+		Eden: newSpace(config.Eden), From: newSpace(config.Survivors[0]), To: newSpace(config.Survivors[1]),
 		Promotion: predict.Padded{Weight: config.PromotionWeight, Padding: float64(promotedPadding.In(s)), SkipZeros: true},
 		Allocator: kit.NewAllocator(w),
 		compactor: compact.New(w, config.FullGang, config.Marks, config.Offsets),
