@@ -10,10 +10,16 @@ import (
 type Gang struct {
 	size        int
 	task        func(worker int)
-	round       atomic.Uint64
-	busy        atomic.Int32
+	state       atomic.Uint64 // The round, whether it is closed, and how many workers have joined it.
+	finished    atomic.Uint64 // Of those.
 	start, done *Signal
 }
+
+// The parts of a gang's state.
+const (
+	closed   = 1 << 16
+	oneRound = 1 << 17
+)
 
 // NewGang returns a gang of size collector workers.
 func (m *Machine) NewGang(name string, size int) *Gang {
@@ -28,27 +34,42 @@ func (m *Machine) NewGang(name string, size int) *Gang {
 func (g *Gang) Size() int { return g.size }
 
 func (g *Gang) serve(worker int) {
-	for round := uint64(1); ; round++ {
-		g.start.Await(func() bool { return g.round.Load() == round })
-		g.task(worker)
-		if g.busy.Add(-1) == 0 {
+	for round := uint64(0); ; {
+		g.start.Await(func() bool { return g.state.Load()/oneRound != round })
+		state := g.state.Load()
+		for state&closed == 0 && !g.state.CompareAndSwap(state, state+1) {
+			state = g.state.Load()
+		}
+		if round = state / oneRound; state&closed == 0 {
+			g.task(worker)
+			g.finished.Add(1)
 			g.done.Notify()
 		}
 	}
 }
 
 // Run calls task on every worker, and returns when all have finished.
-func (g *Gang) Run(task func(worker int)) {
+func (g *Gang) Run(task func(worker int)) { g.run(task, true) }
+
+// Offer is Run for a task that worker 0 can finish alone. It does not wait for a
+// worker that is still waking by then, which can take longer than a short pause.
+func (g *Gang) Offer(task func(worker int)) { g.run(task, false) }
+
+func (g *Gang) run(task func(worker int), all bool) {
 	if g.size == 1 {
 		task(0)
 		return
 	}
 	g.task = task
-	g.busy.Store(int32(g.size - 1))
-	g.round.Add(1)
+	g.finished.Store(0)
+	g.state.Store((g.state.Load()/oneRound + 1) * oneRound)
 	g.start.Notify()
 	task(0)
-	g.done.Await(func() bool { return g.busy.Load() == 0 })
+	joined := uint64(g.size - 1)
+	if !all {
+		joined = g.state.Or(closed) % closed
+	}
+	g.done.Await(func() bool { return g.finished.Load() == joined })
 }
 
 // Each shares the items 0 to n-1 among the workers.
@@ -60,7 +81,7 @@ func (g *Gang) Each(n int, task func(worker, item int)) {
 		return
 	}
 	var next atomic.Int64
-	g.Run(func(worker int) {
+	g.Offer(func(worker int) {
 		for item := next.Add(1); item <= int64(n); item = next.Add(1) {
 			task(worker, int(item-1))
 		}

@@ -11,6 +11,7 @@
 package evacuate
 
 import (
+	"math/bits"
 	"slices"
 
 	"github.com/gcrig/gcrig/collector/kit/predict"
@@ -137,12 +138,30 @@ func (e *Evacuator) End() *Result {
 		w.ages, w.reported, w.failed = predict.Ages{}, 0, w.failed[:0]
 		clear(w.byRegion)
 	}
-	slices.Sort(r.Failed)
+	sortDistinct(r.Failed)
 	for _, stuck := range r.Failed {
 		e.world.Arena.SetHeader(stuck, e.world.Arena.Shape(stuck).Header(0))
 	}
 	e.world.Count(mutator.CopiedBytes, int64((r.Ages.Total() + r.Promoted).Bytes()))
 	return r
+}
+
+// sortDistinct sorts through a bitmap. Millions of objects can be stuck, and comparing them took longer than the copying.
+func sortDistinct(refs []region.Ref) {
+	if len(refs) == 0 {
+		return
+	}
+	least := slices.Min(refs)
+	set := make([]uint64, (slices.Max(refs)-least)/64+1)
+	for _, r := range refs {
+		set[(r-least)/64] |= 1 << ((r - least) % 64)
+	}
+	refs = refs[:0]
+	for i, word := range set {
+		for ; word != 0; word &= word - 1 {
+			refs = append(refs, least+region.Ref(64*i+bits.TrailingZeros64(word)))
+		}
+	}
 }
 
 // Collects implements mutator.Tracer.

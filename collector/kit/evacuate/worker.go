@@ -16,6 +16,8 @@ const (
 	chunk = 256
 	// smallWords is a size below which a failed allocation shows that a destination is full.
 	smallWords = 32
+	// mostUsual is the most that is prefetched of a large object. The processor takes over from there.
+	mostUsual = 128
 )
 
 // A task is the place of a slot that leads into a condemned region, or else an object
@@ -37,6 +39,7 @@ type worker struct {
 	last           region.Ref  // The object that it copied last.
 	spareIsOld     bool
 	reach          region.Words // How far around a far object is prefetched.
+	usual          region.Words // The size of recent objects.
 	fetched        [steal.FetchBatch]region.Ref
 	threshold      uint32
 	alone          bool
@@ -88,6 +91,9 @@ func (w *worker) report() {
 	machine, words := w.e.world.Machine, w.ages.Total()-w.reported
 	w.work.Add(mutator.Work{Objects: int64(w.objects), Bytes: words.Bytes()})
 	w.reach = steal.Reach(w.reach, words, w.far)
+	if w.objects > 0 {
+		w.usual = min(words/region.Words(w.objects), mostUsual)
+	}
 	machine.Work(sched.CopyObject, w.objects)
 	machine.Work(sched.CopyWord, int(words))
 	machine.Work(sched.FarVisit, w.far)
@@ -208,7 +214,7 @@ func (w *worker) fetch() bool {
 			refs = append(refs, w.mem.Slot(region.Addr(tasks[i]&taskBits)).Ref())
 		}
 	}
-	w.mem.PrefetchAround(refs, w.reach, w.reach+3)
+	w.mem.PrefetchAround(refs, w.reach, max(w.reach, w.usual)+3)
 	refs = refs[:0]
 	for _, task := range w.Far[max(0, len(w.Far)-steal.FetchBatch):] {
 		if task&scanTask == 0 {
@@ -298,7 +304,7 @@ func (w *worker) dropSpare() {
 
 func (w *worker) fail(r region.Ref, header region.Header) region.Ref {
 	if w.mem.SwapHeader(r, header, header.ForwardedTo(r)) {
-		w.failed = append(w.failed, r)
+		w.failed, w.last = append(w.failed, r), r
 		w.Near = append(w.Near, scanTask|steal.Task(r))
 	}
 	return w.mem.Header(r).Forwardee()

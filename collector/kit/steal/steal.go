@@ -42,6 +42,7 @@ type Stack struct {
 
 	pool    *Pool
 	index   int
+	resting bool     // It is counted as idle.
 	_       [64]byte // Thieves read what follows.
 	lock    *sched.Mutex
 	shelf   []Task
@@ -81,7 +82,16 @@ func (p *Pool) Run(gang *sched.Gang, drain func(worker int)) {
 	p.active = int32(gang.Size())
 	p.idle.Store(0)
 	p.halted.Store(false)
-	gang.Run(drain)
+	run := gang.Offer
+	for _, s := range p.stacks[1:gang.Size()] { // One with no tasks starts idle, so nothing waits for it to wake.
+		if s.resting = s.Len() == 0; s.resting {
+			p.idle.Add(1)
+		} else {
+			run = gang.Run
+		}
+	}
+	first.resting = false
+	run(drain)
 	for _, s := range p.stacks {
 		s.take(s)
 	}
@@ -191,19 +201,21 @@ func (s *Stack) steal() bool {
 	p := s.pool
 	over := func() bool { return p.idle.Load() == p.active || p.halted.Load() }
 	for {
+		if s.resting {
+			if p.changed.Await(func() bool { return p.shelves.Load() > 0 || over() }); over() {
+				return false
+			}
+			s.resting = false
+			p.idle.Add(-1)
+		}
 		for i := range int(p.active) {
 			if s.take(p.stacks[(s.index+i)%int(p.active)]) {
 				return true
 			}
 		}
-		if p.idle.Add(1) == p.active {
+		if s.resting = true; p.idle.Add(1) == p.active {
 			p.changed.Notify()
 			return false
 		}
-		p.changed.Await(func() bool { return p.shelves.Load() > 0 || over() })
-		if over() {
-			return false
-		}
-		p.idle.Add(-1)
 	}
 }
