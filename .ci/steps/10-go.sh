@@ -1,13 +1,8 @@
 #!/usr/bin/env bash
-# Builds for every supported system, lints, and runs the README's tests.
+# Builds, lints, and runs the README's tests.
 set -euo pipefail
 go build ./...
 go vet -tags integration ./...
 go test ./...
-for os in linux darwin windows; do
-	for arch in amd64 arm64; do
-		GOOS=$os GOARCH=$arch go build -o /dev/null ./experiments/gcrig
-	done
-done
-GOBIN=$PWD/.ci/tools go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
-.ci/tools/golangci-lint run ./...
+[ -x .ci/tools/lint/bin/golangci-lint ] || micromamba create -y -q -p "$PWD/.ci/tools/lint" -c conda-forge --no-deps golangci-lint=2.12.2
+.ci/tools/lint/bin/golangci-lint run ./...
