@@ -28,6 +28,15 @@ func (s *Space) Claim(least, most region.Words) region.Span {
 	return claim
 }
 
+// Unclaim implements region.Source. A claim that comes back whole is no longer a start:
+//
+//	worker 1: claims A           gives back the end of A, and claims across B's start
+//	worker 2:   claims B, gives it back
+func (s *Space) Unclaim(rest region.Span) bool {
+	s.starts[s.sample(rest.Start)].CompareAndSwap(uint32(rest.Start), 0)
+	return s.Bump.Unclaim(rest)
+}
+
 func (s *Space) sample(r region.Ref) int { return int(uint64(r-s.Start) * samples / uint64(s.Words())) }
 
 // boundary returns the last known start of an object at or below r.
