@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"text/tabwriter"
 	"time"
 
@@ -56,6 +57,9 @@ of a rotated set, in any order, or the folder that holds them.`,
 	return cmd
 }
 
+// mostListed keeps the summary of a JVM that was restarted all day to a screen.
+const mostListed = 40
+
 func printImported(w io.Writer, runs []results.Run, dir string) error {
 	ms := func(d results.Opt[time.Duration]) string {
 		if value, known := d.Get(); known {
@@ -65,13 +69,14 @@ func printImported(w io.Writer, runs []results.Run, dir string) error {
 	}
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "run\tlog\tcollector\tclock\tpauses\ttotal ms\tp99 ms\tmax ms\tstalls ms\twall ms")
-	excluded := false
-	for _, run := range runs {
+	for _, run := range runs[:min(len(runs), mostListed)] {
 		fmt.Fprintf(table, "%d\t%s\t%s\t%s\t%s\t%s\t%s\t%s\t%s\t%s\n", run.RunID, run.Workload, cmp.Or(run.Collector, "-"), run.Clock,
 			cmp.Or(run.Pauses.String(), "-"), ms(run.PauseTotal), ms(run.PauseP99), ms(run.PauseMax), ms(run.StallTotal), ms(run.Wall))
-		excluded = excluded || run.SafepointExcluded
 	}
-	if excluded {
+	if len(runs) > mostListed {
+		fmt.Fprintf(table, "%s has all %d runs.\n", results.RunsFile, len(runs))
+	}
+	if slices.ContainsFunc(runs, func(run results.Run) bool { return run.SafepointExcluded }) {
 		fmt.Fprintln(table, "Durations are those that HotSpot prints, which leave out the time to reach the safepoint.")
 	}
 	fmt.Fprintln(table, "Results:", dir)

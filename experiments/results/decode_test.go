@@ -2,9 +2,11 @@ package results
 
 import (
 	"bytes"
+	"fmt"
 	"os"
 	"path/filepath"
 	"reflect"
+	"runtime"
 	"strings"
 	"testing"
 	"time"
@@ -117,5 +119,20 @@ func survives[Row any](t *testing.T, text string) {
 	must(t, err)
 	if !reflect.DeepEqual(again, rows) && !strings.Contains(text, "\r") { // CSV itself turns CRLF in a cell into LF.
 		t.Errorf("%+v\ncame back as\n%+v", rows, again)
+	}
+}
+
+func TestALongTableKeepsItsOrder(t *testing.T) {
+	type row struct {
+		N int `csv:"n"`
+	}
+	rows, want := make([]row, blockRows*(runtime.GOMAXPROCS(0)+3)+1), []byte("n\n")
+	for i := range rows {
+		rows[i].N, want = i, fmt.Appendln(want, i)
+	}
+	var got bytes.Buffer
+	must(t, EncodeTable(&got, rows))
+	if !bytes.Equal(got.Bytes(), want) {
+		t.Error("the rows are not those given, in their order")
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"io"
 	"maps"
 	"reflect"
+	"runtime"
 	"slices"
 	"strings"
 	"time"
@@ -15,36 +16,57 @@ import (
 // EncodeTable writes rows, structs with csv tags, in the format of the results
 // tables. It serves tables that are derived from them too.
 func EncodeTable[Row any](w io.Writer, rows []Row) error {
-	row := new(Row)
-	return encodeTable(w, columnsOf[Row](), rows, row, cellsOf(reflect.ValueOf(row).Elem()))
+	return encodeTable(w, columnsOf[Row](), rows, func(row *Row) []cellWriter { return cellsOf(reflect.ValueOf(row).Elem()) })
 }
 
 // A cellWriter appends the current value of one field to a line. Each is bound
-// to its field once a table: a log has millions of rows, and csvutil's encoder,
+// to its field once a block: a log has millions of rows, and csvutil's encoder,
 // which reflects and allocates for every cell, took as long as parsing them.
 type cellWriter func(line []byte) []byte
 
-// encodeTable copies each of rows in turn to row, which cells are bound to.
-func encodeTable[Row any](w io.Writer, header []string, rows []Row, row *Row, cells []cellWriter) error {
-	var line []byte
-	endLine := func() error {
-		line[len(line)-1] = '\n' // Over the last comma.
-		_, err := w.Write(line)
-		line = line[:0]
-		return err
+// blockRows is how many rows one goroutine encodes at a time.
+const blockRows = 8192
+
+// encodeTable encodes a block on each core while it writes earlier ones. bind returns the writers of a row's cells.
+func encodeTable[Row any](w io.Writer, header []string, rows []Row, bind func(*Row) []cellWriter) error {
+	names := make([]string, len(header))
+	for i, name := range header {
+		names[i] = formatText(name)
 	}
-	for _, name := range header {
-		line = append(append(line, formatText(name)...), ',')
-	}
-	err := endLine()
-	for i := 0; i < len(rows) && err == nil; i++ {
-		*row = rows[i]
-		for _, cell := range cells {
-			line = append(cell(line), ',')
+	_, err := io.WriteString(w, strings.Join(names, ",")+"\n")
+	var pending []chan []byte
+	write := func() []byte {
+		text := <-pending[0]
+		if pending = pending[1:]; err == nil {
+			_, err = w.Write(text)
 		}
-		err = endLine()
+		return text[:0]
+	}
+	for block := range slices.Chunk(rows, blockRows) {
+		var spare []byte
+		if len(pending) > runtime.GOMAXPROCS(0) {
+			spare = write()
+		}
+		done := make(chan []byte, 1)
+		pending = append(pending, done)
+		go func() { done <- appendRows(spare, block, bind) }()
+	}
+	for len(pending) > 0 {
+		write()
 	}
 	return err
+}
+
+func appendRows[Row any](text []byte, rows []Row, bind func(*Row) []cellWriter) []byte {
+	row := new(Row)
+	cells := bind(row)
+	for _, *row = range rows {
+		for _, cell := range cells {
+			text = append(cell(text), ',')
+		}
+		text[len(text)-1] = '\n' // Over the last comma.
+	}
+	return text
 }
 
 // cellsOf returns a writer for each column of an addressable struct.
@@ -104,16 +126,19 @@ func encodeRuns(w io.Writer, runs []Run) error {
 		runs[i].Error = strings.Join(strings.Fields(runs[i].Error), " ")
 		maps.Copy(varied, runs[i].Varied)
 	}
-	run := new(Run)
-	header, cells := columnsOf[Run](), cellsOf(reflect.ValueOf(run).Elem())
-	for _, name := range slices.Sorted(maps.Keys(varied)) {
+	header, names := columnsOf[Run](), slices.Sorted(maps.Keys(varied))
+	for _, name := range names {
 		if slices.Contains(header, name) {
 			return fmt.Errorf("the varied setting %q has the name of a fixed column", name)
 		}
-		header = append(header, name)
-		cells = append(cells, textCell(func() string { return capitaliseTruth(run.Varied[name]) }))
 	}
-	return encodeTable(w, header, runs, run, cells)
+	return encodeTable(w, append(header, names...), runs, func(run *Run) []cellWriter {
+		cells := cellsOf(reflect.ValueOf(run).Elem())
+		for _, name := range names {
+			cells = append(cells, textCell(func() string { return capitaliseTruth(run.Varied[name]) }))
+		}
+		return cells
+	})
 }
 
 func columnsOf[Row any]() []string {
