@@ -47,8 +47,8 @@ type Costs [Ops]Picoseconds
 // DefaultCosts returns the built-in cost table: gcrig calibrate on an AMD EPYC, rounded.
 func DefaultCosts() Costs {
 	return Costs{
-		Load: 730, FarLoad: 146_000, Store: 540, Barrier: 3800, Allocate: 1000, Compute: 1000, ZeroWord: 2400,
-		CopyObject: 16_600, CopyWord: 1200, MarkObject: 14_400, FarVisit: 83_000, WalkObject: 2300, AdjustSlot: 2300,
-		ScanCard: 40_000, TableWord: 450, FreeChunk: 20_000, Remember: 12_000, Synchronise: 25_000, Wake: 50_000_000,
+		Load: 250, FarLoad: 153_000, Store: 310, Barrier: 7900, Allocate: 380, Compute: 1000, ZeroWord: 2500,
+		CopyObject: 11_800, CopyWord: 1700, MarkObject: 12_800, FarVisit: 64_000, WalkObject: 1800, AdjustSlot: 1800,
+		ScanCard: 40_000, TableWord: 590, FreeChunk: 22_000, Remember: 12_000, Synchronise: 27_000, Wake: 50_000_000,
 	}
 }
