@@ -87,14 +87,20 @@ func (m *Mutator) bump(req Request) Ref {
 	return r
 }
 
+// zeroWords is how much of a buffer is cleared at a time. The next piece is then prefetched,
+// so it arrives while the mutator works. Less would take more slow paths.
+const zeroWords = 512
+
 func (m *Mutator) allocateSlow(req Request) Ref {
 	machine, b := m.world.Machine, &m.buffer
 	machine.Work(sched.Allocate, 1)
 	m.Poll()
 	if room := region.Words(b.End - m.top); req.Words <= min(room, chunkWords) {
 		if end := m.top.Plus(req.Words); end > b.zeroed {
-			chunk, _ := region.Span{Start: b.zeroed, End: b.End}.Cut(chunkWords)
-			m.zero(chunk)
+			chunk, rest := region.Span{Start: b.zeroed, End: b.End}.Cut(max(zeroWords, region.Words(end-b.zeroed)))
+			if m.zero(chunk); !rest.Empty() {
+				m.mem.PrefetchAround([]Ref{rest.Start}, 0, min(zeroWords, rest.Words())-1)
+			}
 			b.zeroed = chunk.End
 			m.account()
 		}
