@@ -148,7 +148,7 @@ func (m *Mutator) retireBuffer() {
 }
 
 // Allocated returns the bytes of all objects allocated so far. While mutators run,
-// it may lag by 32 KiB for each.
+// it may lag by a few KiB for each.
 func (w *World) Allocated() region.Bytes {
 	var words int64
 	for _, m := range w.All() {
