@@ -49,6 +49,7 @@ type worker struct {
 	cards          remset.CardTable
 	promoted       steal.Task   // What tasks in promoted objects carry: oldHolder.
 	objects, far   int          // Since the last report.
+	found          int          // Of those far tasks, how many led to an object that was yet to be copied.
 	reported       region.Words // Of ages.
 	ages           predict.Ages // Promoted words are counted as age 0.
 	byRegion       []region.Words
@@ -90,14 +91,14 @@ func (w *worker) drain() {
 func (w *worker) report() {
 	machine, words := w.e.world.Machine, w.ages.Total()-w.reported
 	w.work.Add(mutator.Work{Objects: int64(w.objects), Bytes: words.Bytes()})
-	w.reach = steal.Reach(w.reach, words, w.far)
+	w.reach = steal.Reach(w.reach, words, w.found)
 	if w.objects > 0 {
 		w.usual = min(words/region.Words(w.objects), mostUsual)
 	}
 	machine.Work(sched.CopyObject, w.objects)
 	machine.Work(sched.CopyWord, int(words))
 	machine.Work(sched.FarVisit, w.far)
-	w.objects, w.far, w.reported = 0, 0, w.reported+words
+	w.objects, w.far, w.found, w.reported = 0, 0, 0, w.reported+words
 }
 
 // update takes tasks, and makes each one's slot refer to the copy of its object.
@@ -106,7 +107,8 @@ func (w *worker) report() {
 // where young pauses spend their time, so the usual path calls nothing.
 func (w *worker) update(steps int) {
 	mem := w.mem
-	var task steal.Task // The slot of the last copy that leads nearest, if it had one.
+	var task steal.Task // The slot of the last copy that leads nearest, if it had one...
+	var from region.Ref // ...and where it leads.
 	for ; steps > 0; steps-- {
 		if task == 0 {
 			if len(w.Near) == 0 && !w.fetch() {
@@ -118,8 +120,8 @@ func (w *worker) update(steps int) {
 				task = 0
 				continue
 			}
+			from = mem.Slot(region.Addr(task & taskBits)).Ref()
 		}
-		from := mem.Slot(region.Addr(task & taskBits)).Ref()
 		if task&fetched == 0 && from.Distance(w.last) > w.reach+region.SmallWords {
 			w.Far, task = append(w.Far, task), 0
 			continue
@@ -172,23 +174,23 @@ func (w *worker) update(steps int) {
 			w.cards.Mark(region.Addr(task&taskBits), remset.Seen)
 		}
 
+		original := from
 		task, w.last = 0, from
 		first, end := mem.Slots(to, region.Shape(header))
 		if end > first+chunk {
 			w.Far = append(w.Far, scanTask|holder|steal.Task(to))
 			continue
 		}
-		var nearest region.Words
 		for a := first; a < end; a++ {
-			target := mem.Slot(a).Ref()
+			target := mem.Slot(a + original.Addr() - to.Addr()).Ref() // Reading the copy would wait for its stores.
 			switch i := w.grid.Index(target); {
 			case i >= uint(len(w.flags)) || w.flags[i] == 0:
 			case w.flags[i]&Condemned == 0:
 				w.note(a, i, holder)
 			case task == 0:
-				task, nearest = steal.Task(a)|holder, target.Distance(from)
-			case target.Distance(from) < nearest:
-				w.Near, task, nearest = append(w.Near, task), steal.Task(a)|holder, target.Distance(from)
+				task, from = steal.Task(a)|holder, target
+			case target.Distance(original) < from.Distance(original):
+				w.Near, task, from = append(w.Near, task), steal.Task(a)|holder, target
 			default:
 				w.Near = append(w.Near, steal.Task(a)|holder)
 			}
@@ -206,7 +208,8 @@ func (w *worker) redirect(task steal.Task, to region.Ref) {
 	}
 }
 
-// fetch prefetches the objects of a batch of far tasks, and the slots of the next batch.
+// fetch prefetches the objects of a batch of far tasks, and the slots of the next batch. It asks for the
+// headers first, since an object that has been copied is worth no more than that.
 func (w *worker) fetch() bool {
 	tasks, refs := w.Fetch(), w.fetched[:0]
 	for i := len(tasks) - 1; i >= 0; i-- { // In the order in which they will be popped.
@@ -214,7 +217,15 @@ func (w *worker) fetch() bool {
 			refs = append(refs, w.mem.Slot(region.Addr(tasks[i]&taskBits)).Ref())
 		}
 	}
-	w.mem.PrefetchAround(refs, w.reach, max(w.reach, w.usual)+3)
+	w.mem.PrefetchAround(refs, 0, 0)
+	uncopied := 0
+	for _, r := range refs {
+		if refs[uncopied] = r; !w.mem.Header(r).Forwarded() {
+			uncopied++
+		}
+	}
+	w.found += uncopied
+	w.mem.PrefetchAround(refs[:uncopied], w.reach, max(w.reach, w.usual)+3)
 	refs = refs[:0]
 	for _, task := range w.Far[max(0, len(w.Far)-steal.FetchBatch):] {
 		if task&scanTask == 0 {
