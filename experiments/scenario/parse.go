@@ -87,7 +87,7 @@ var operands = map[string]func(*parser, *step) error{
 	"churn":    (*parser).churn,
 	"sleep":    (*parser).sleep,
 	"repeat":   (*parser).repeat,
-	"say":      func(p *parser, s *step) error { s.text = p.rest(); return nil },
+	"say":      func(p *parser, s *step) error { s.text = p.rest(); return nil }, //nolint:unparam // The table sets the signature.
 	"gc":       func(*parser, *step) error { return nil },
 	"try":      func(*parser, *step) error { return nil },
 }
