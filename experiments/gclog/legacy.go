@@ -252,8 +252,8 @@ func legacyDuration(text []byte) (time.Duration, bool) {
 func (p *parser) closeRecord(text []byte) {
 	r := &p.legacy.record
 	duration, ok := legacyDuration(text)
-	if !ok {
-		p.log.warn(r.at, "a pause is left out, because its duration is damaged")
+	if !ok || r.kind == "" {
+		p.log.warn(r.at, "a pause is left out, because its name or duration is damaged")
 		return
 	}
 	p.addPause(results.Pause{Kind: r.kind, Cause: r.cause, Duration: duration, BeforeBytes: r.change.before, AfterBytes: r.change.after}, r.stamp)

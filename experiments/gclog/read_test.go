@@ -187,6 +187,7 @@ GC(0) Major Collection (Warmup) 8M(10%)->2M(2%) 0.023s`,
 1.0021.002: : [GC concurrent-mark-start]
 1.500: [GC concurrent-mark-end, 0.498 secs]`, "concurrent-start/g1-evacuation-pause 1s+2ms 4608>512; mark 1.002s+498ms"},
 	"Shenandoah on JDK 8": {"1.000: [Pause Init Mark, start]\n1.002: [Pause Init Mark, 2.000 ms]", "init-mark/ 1s+2ms"},
+	"name lost":           {"1.002: [Pause Init Mark, 2.000 ms]\n1.100: [Pause 3.000 ms]", "init-mark/ 1s+2ms; warning@2"},
 	"starts and stops within records": {`: 9K->1K(9K), 0.1 secs] [Times: user=0.1 sys=0.0, real=0.1 secs]
 1.000: [GC (Allocation Failure) 1.000: [DefNew: 9K->
 2.000: [Full GC (System) 9K->1K(9K), 0.5 secs]
