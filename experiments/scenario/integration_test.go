@@ -141,7 +141,8 @@ func TestLifeCycleOnRealJVMs(t *testing.T) {
 		"an old reference is strong in a young collection": `flags -Xmx60m -XX:MaxTenuringThreshold=0
 			keep 1k as a; keep weak a as w; churn; drop a; churn; show w; gc; show w`,
 		"soft references last while they are read": `flags -Xmx60m -XX:SoftRefLRUPolicyMSPerMB=0
-			keep 1k as a; keep soft a as s; drop a; sleep 20ms; gc; show s; sleep 20ms; gc; sleep 20ms; gc; show s`,
+			keep 1k as a b; keep soft a as read; keep soft b as unread; drop a b
+			repeat 3; sleep 20ms; gc; show read unread; keep referent of read as a; drop a; end`,
 		"a soft referent holds off a weak reference": `flags -Xmx60m
 			keep node 1k as a b; link a to b; keep soft a as s; keep weak b as w; drop a b; gc; show w; drop s; gc; show w`,
 		"a reference behind a finalizer is strong once": `flags -Xmx60m

@@ -33,6 +33,13 @@ public class Player {
         Node(int size) { payload = new byte[size]; }
     }
 
+    /** Its weak twin is cleared with it, and can be read without counting as a use. JDK 11 has no refersTo. */
+    static final class Soft extends SoftReference<Object> {
+        final WeakReference<Object> twin;
+
+        Soft(Object referent) { super(referent); twin = new WeakReference<>(referent); }
+    }
+
     static final class Finalizable extends Node {
         final int slot;
         final boolean resurrects;
@@ -78,7 +85,7 @@ public class Player {
             if (kind.equals("instance")) return slot -> ((Class<?>) roots[of]).getConstructor().newInstance();
             return slot -> {
                 if (slot >= 0) { watched[slot] = of; enqueued[slot] = false; }
-                return kind.equals("soft") ? new SoftReference<>(roots[of])
+                return kind.equals("soft") ? new Soft(roots[of])
                     : kind.equals("weak") ? new WeakReference<>(roots[of]) : new PhantomReference<>(roots[of], queue);
             };
         }
@@ -210,6 +217,7 @@ public class Player {
     static String state(int slot) {
         String state = roots[slot] == null ? "empty" : "held";
         if (roots[slot] instanceof PhantomReference) state = enqueued[slot] ? "enqueued" : "not enqueued";
+        else if (roots[slot] instanceof Soft) state = ((Soft) roots[slot]).twin.get() == null ? "cleared" : "not cleared";
         else if (roots[slot] instanceof Reference) state = ((Reference<?>) roots[slot]).get() == null ? "cleared" : "not cleared";
         return names.get(slot) + ": " + state;
     }
